@@ -1,0 +1,1 @@
+"""The processes and the command line: thin loops around the `facecase` library."""

@@ -1,0 +1,3 @@
+from facecase_services.cli import main
+
+main(prog_name="facecase")

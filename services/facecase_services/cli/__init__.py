@@ -1,0 +1,65 @@
+"""The `facecase` command. Each module here imports the heavy libraries inside its commands, so that help is quick."""
+
+import importlib
+import logging
+import os
+from typing import Any
+
+import click
+
+from facecase.errors import FacecaseError
+
+_COMMANDS = {
+    "demo": "demo",
+    "enroll": "enroll",
+    "identify": "identify",
+    "run": "run",
+    "events": "events",
+    "people": "people",
+    "review": "review",
+    "forget": "forget",
+    "export": "archive",
+    "import": "archive",
+    "audit": "audit",
+    "evaluate": "evaluate",
+    "doctor": "doctor",
+    "models": "models",
+    "token": "token",
+    "keys": "keys",
+    "redis-url": "redis_url",
+    "service": "service",
+}
+"""Each command's module, in the order of the help. The module calls it NAME_command."""
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _COMMANDS:
+            return None
+        module = importlib.import_module(f"{__name__}.{_COMMANDS[cmd_name]}")
+        return getattr(module, f"{cmd_name.replace('-', '_')}_command")
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except FacecaseError as error:
+            click.echo(f"facecase: {error}", err=True)
+            ctx.exit(error.exit_code)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.version_option(package_name="facecase")
+def main() -> None:
+    """Says who is in front of your cameras, from one photo a person, even behind a mask.
+
+    Start with `facecase demo`. Then `facecase enroll PHOTOS` and `facecase run rtsp://CAMERA/PATH`.
+    """
+    # Each library would start a thread a core in every process. Ours are parallel by process and by camera.
+    for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "NUMBA_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"):
+        os.environ.setdefault(name, "1")
+    logging.basicConfig(format="facecase: %(message)s")
+    for name in ("facecase", "facecase_services"):
+        logging.getLogger(name).setLevel(logging.INFO)

@@ -1,0 +1,89 @@
+"""What the three methods share: describe a face as units, then retrieve the cases that agree on the visible ones."""
+
+import importlib
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Protocol
+
+import msgspec
+import numpy as np
+
+from facecase.events import Occlusion
+from facecase.face import Face
+from facecase.settings import Settings
+
+
+class Description(msgspec.Struct, frozen=True):
+    """A face's units, in a layout that only its method reads."""
+
+    data: bytes
+
+
+class Hit(msgspec.Struct, frozen=True):
+    """One owner's best case for a probe.
+
+    `strength` is −log10 of the chance that a stranger's face, seen as well or badly as this probe, matches this owner
+    at least as well, however many cases the owner has. Every method is calibrated to this one scale.
+    """
+
+    owner: str
+    case: str
+    strength: float
+
+
+class Retrieval(msgspec.Struct, frozen=True):
+    """The best owners, best first. `reason` is set where the method cannot judge the face, which is then unclear."""
+
+    hits: list[Hit]
+    occlusion: Occlusion
+    reason: str | None = None
+
+
+class Describer(Protocol):
+    def describe(self, face: Face) -> Description:
+        """Describes any face, however poor. Several threads may call it at once."""
+
+
+class Index(Protocol):
+    """Cases in memory. The caller serialises `add`, `remove` and `search`."""
+
+    def add(self, case: str, owner: str, description: Description) -> None:
+        """Adds a case, in a time that does not grow with the index. The next `search` finds it."""
+
+    def remove(self, case: str) -> None:
+        """Removes a case and wipes what was held of it. The next `search` does not find it."""
+
+    def refit(self) -> None:
+        """Does the slow work that follows changes. `search` may run in another thread meanwhile."""
+
+    def search(self, probe: Description, count: int = 5) -> Retrieval:
+        """The `count` best owners. An empty index still reports the occlusion.
+
+        Raises `ValueError` for bytes that are not a description of this method, as `add` does.
+        """
+
+    def agreement(self, probe: Description, case: str) -> np.ndarray:
+        """How well each unit agrees with the case's, from 0 to 1, on the occlusion's grid. NaN where one is hidden."""
+
+
+@dataclass(frozen=True)
+class Method:
+    """A method under given settings. Making one loads no model.
+
+    `key` changes whenever descriptions stop being comparable. `extent` is the left, top, right and bottom of the grid
+    of units, in the coordinates of `facecase.face.TEMPLATE`. A face narrower than `least_width` pixels is unclear.
+    The threshold treats a smaller case base as one of `least_people`.
+    """
+
+    name: str
+    key: str
+    extent: tuple[float, float, float, float]
+    least_width: float
+    least_people: int
+    describer: Callable[[], Describer]
+    index: Callable[[], Index]
+
+
+def load(settings: Settings) -> Method:
+    """The method that `settings.method` names."""
+    return importlib.import_module(f"facecase.methods.{settings.method}").method(settings)

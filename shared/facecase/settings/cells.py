@@ -1,0 +1,7 @@
+"""The `[cells]` table."""
+
+from facecase.settings.section import Section
+
+
+class Cells(Section, frozen=True):
+    pass

@@ -1,0 +1,54 @@
+"""What `match` shows of each camera as it goes, for the page and the metrics. Nothing here is stored."""
+
+import msgspec
+
+from facecase.events import Box, Decision
+
+
+class TrackView(msgspec.Struct, frozen=True):
+    """A face in view. `landmarks` are in source pixels, and `decision` is None until the track is decided."""
+
+    track: str
+    box: Box
+    landmarks: list[tuple[float, float]]
+    decision: Decision | None
+
+
+class Tally(msgspec.Struct):
+    """A camera's frames since its capture started."""
+
+    read: int = 0
+    analysed: int = 0
+    dropped: int = 0
+    damaged: int = 0
+
+
+class View(msgspec.Struct, frozen=True):
+    """One camera now: sent for every analysed frame, and about once a second otherwise, up or down.
+
+    `time` is Unix time. `stages` holds the seconds that each stage spent on this frame, and `delay` those from its
+    arrival until it was matched; both are empty where nothing was analysed. `bad_messages` counts what each stage has
+    skipped since it started. `picture` is a JPEG of the whole frame, perhaps shrunk, only while someone watches.
+    """
+
+    camera: str
+    up: bool
+    reason: str | None
+    time: float
+    size: tuple[int, int]
+    tracks: list[TrackView]
+    tally: Tally
+    stages: dict[str, float]
+    delay: float | None
+    bad_messages: dict[str, int]
+    picture: bytes | None = None
+
+
+def view_topic(camera: str = "") -> bytes:
+    """The topic of one camera's views without pictures, or the prefix of all."""
+    return f"view/{camera}/".encode() if camera else b"view/"
+
+
+def picture_topic(camera: str) -> bytes:
+    """The topic of a camera's views with pictures. Pictures are made only while it has a subscriber."""
+    return f"picture/{camera}/".encode()

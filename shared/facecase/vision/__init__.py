@@ -1,0 +1,1 @@
+"""Finding, following, judging and drawing faces."""

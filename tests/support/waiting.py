@@ -1,0 +1,16 @@
+import socket
+import time
+
+
+def eventually(condition, seconds=60):
+    """Waits for `condition()` to give something true, and returns it. The limit only ends a failing test."""
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "the condition never held"
+        time.sleep(0.05)
+    return result
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
