@@ -43,7 +43,7 @@ class Webhook(Receiver, frozen=True, kw_only=True):
     url: str
     secret: Annotated[str, Meta(min_length=16)]
     name: Word | None = None
-    types: list[Literal["identity", "left", "camera"]] = ["identity", "left", "camera"]
+    types: tuple[Literal["identity", "left", "camera"], ...] = ("identity", "left", "camera")
     timeout: Annotated[float, Meta(gt=0, le=60)] = 10
 
     def __post_init__(self) -> None:
