@@ -31,6 +31,8 @@ class Settings(Section, frozen=True):
     threshold: Annotated[float, Meta(gt=0, lt=1)] | None = None
     events: str = "tcp://127.0.0.1:5570"
     http: str = "127.0.0.1:8570"
+    realtime: bool = False
+    draw: str | None = None
     cameras: dict[CameraName, Camera] = {}
     links: Links = Links()
     cells: Cells = Cells()

@@ -1,32 +1,47 @@
 """The `[cameras.NAME]` and `[links]` tables."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from msgspec import Meta
 
 from facecase.settings.section import Section
 
-CameraName = Annotated[str, Meta(pattern=r"\A[A-Za-z0-9_-]{1,64}\Z")]
+CameraName = Annotated[str, Meta(pattern=r"^[A-Za-z0-9_-]{1,64}$(?!\n)")]
 Share = Annotated[float, Meta(ge=0, le=1)]
 Zone = Annotated[list[tuple[Share, Share]], Meta(min_length=3, max_length=1000)]
 """A polygon, with x and y as shares of the frame's width and height."""
 
+Stage = Literal["capture", "detect", "extract", "match"]
+Link = Literal["detect", "extract", "match", "views", "events"]
+
 
 class Camera(Section, frozen=True):
-    url: str
+    url: Annotated[str, Meta(min_length=1)]
     username: str | None = None
     password: str | None = None
-    zones: list[Zone] = []
-    min_face: Annotated[float, Meta(ge=10)] | None = None
+    password_file: str | None = None
+    substream: str | None = None
+    zones: Annotated[list[Zone], Meta(max_length=100)] = []
+    min_face: Annotated[float, Meta(ge=10, le=2000)] | None = None
+    hardware: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.password is not None and self.password_file is not None:
+            raise ValueError("give password or password_file, not both")
+
+    def __repr__(self) -> str:
+        return "Camera(…)"  # even the URL may hold a password
 
 
 class Links(Section, frozen=True):
-    """Where each stage listens. What is left out is a socket file in the run folder."""
+    """Where each stage listens, and the keys that guard it. A link that is left out is a socket file."""
 
     detect: str | None = None
     extract: str | None = None
     match: str | None = None
     views: str | None = None
+    elsewhere: list[Stage] = []
     key: str | None = None
-    peers: str | None = None
+    allowed: str | None = None
+    listeners: dict[Link, str] = {}
     open_events: bool = False

@@ -1,0 +1,70 @@
+"""What a service is given to work with, whether the supervisor started it or `facecase service` did."""
+
+import os
+import signal
+import threading
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import msgspec
+import zmq
+
+from facecase.settings import Settings
+from facecase.sockets import Socket, Sockets
+
+
+class Process(msgspec.Struct, frozen=True):
+    name: str
+    pid: int
+    ready: bool
+    restarts: int
+
+
+class Context:
+    """`stopping` is set by SIGTERM and Ctrl-C. `folder` is the supervisor's, for socket files and its process list."""
+
+    def __init__(
+        self,
+        settings: Settings,
+        folder: Path | None = None,
+        report_alive: Callable[[], None] = lambda: None,
+        output: str | None = None,
+    ) -> None:
+        self.settings = settings
+        self.output = output
+        """How to print events: "json", "text" or not at all."""
+        self.sockets = Sockets(settings, folder)
+        self.stopping = threading.Event()
+        self.ready = threading.Event()
+        self._folder = folder
+        self._report_alive = report_alive
+        self._next_beat = 0.0
+
+    def stop_on_signals(self) -> None:
+        for number in (signal.SIGTERM, signal.SIGINT):
+            signal.signal(number, lambda *_: self.stopping.set())
+
+    def beat(self) -> None:
+        """Says that the main loop is turning. The first call means ready, and ten seconds without one are a hang."""
+        if (now := time.monotonic()) >= self._next_beat:
+            self._next_beat = now + 1.5
+            self.ready.set()
+            self._report_alive()
+
+    def subscribe_views(self) -> Socket:
+        """A SUB socket for `facecase.views`, with no topic subscribed yet."""
+        return self.sockets.connect("views", zmq.SUB, rcvhwm=64)
+
+    def processes(self) -> list[Process]:
+        """The supervisor and its children. None are known to a service that runs alone."""
+        if self._folder is None:
+            return []
+        return msgspec.json.decode((self._folder / "processes.json").read_bytes(), type=list[Process])
+
+
+def list_processes(folder: Path, processes: list[Process]) -> None:
+    """Writes what `Context.processes` reads."""
+    draft = folder / f"processes.{os.getpid()}"
+    draft.write_bytes(msgspec.json.encode(processes))
+    draft.replace(folder / "processes.json")

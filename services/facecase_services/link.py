@@ -1,0 +1,111 @@
+"""A link between two stages. One message is under way at a time, so no queue can build up and senders take turns."""
+
+import logging
+import time
+from collections import OrderedDict
+from collections.abc import Callable
+from typing import Generic, TypeVar
+
+import zmq
+
+from facecase import wire
+from facecase.events import new_id
+from facecase.settings.pipeline import Link
+from facecase.wire import Frame, Sighting, Wishes
+from facecase_services.context import Context
+
+log = logging.getLogger(__name__)
+Message = TypeVar("Message", Frame, Sighting)
+
+_RESEND = 1.0
+_PATIENCE_WHEN_STOPPING = 2.0
+
+
+class Sender:
+    """Sends a message again until it is answered, so that a stage that restarts loses nothing that was under way."""
+
+    def __init__(self, context: Context, link: Link) -> None:
+        self.wishes = Wishes()
+        """The latest answer."""
+        self._context = context
+        self._socket = context.sockets.connect(link, zmq.DEALER, immediate=1, sndhwm=1, reconnect_ivl=50)
+        self._under_way: tuple[bytes, bytearray] | None = None
+        self._resend_at = 0.0
+
+    def send(self, message: Frame | Sighting) -> None:
+        """Call it only when `free`."""
+        self._under_way = new_id().encode(), wire.encode(message)
+        self._transmit(self._under_way)
+
+    def free(self, seconds: float = 0.0) -> bool:
+        """Whether the last message is answered, waiting at most `seconds`."""
+        while self._under_way and self._socket.poll(round(seconds * 1000)):
+            parts = self._socket.recv_multipart()
+            if len(parts) == 2 and parts[0] == self._under_way[0]:
+                self._under_way = None
+                try:
+                    self.wishes = wire.decode(parts[1], Wishes)
+                except wire.BadMessage as error:
+                    log.warning("skipped a bad answer: %s", error)
+        if self._under_way and time.monotonic() >= self._resend_at:
+            self._transmit(self._under_way)
+        return self._under_way is None
+
+    def wait(self, meanwhile: Callable[[], None]) -> None:
+        """Waits until free. Once the service is stopping, it gives the message up after a moment."""
+        patience = _PATIENCE_WHEN_STOPPING
+        while not self.free(0.1):
+            meanwhile()
+            patience -= 0.1 * self._context.stopping.is_set()
+            if patience <= 0:
+                self._under_way = None
+
+    def close(self) -> None:
+        self._socket.close()
+
+    def _transmit(self, parts: tuple[bytes, bytearray]) -> None:
+        try:
+            self._socket.send_multipart(parts, zmq.NOBLOCK, copy=False)
+            self._resend_at = time.monotonic() + _RESEND
+        except zmq.Again:  # nobody is listening yet
+            self._resend_at = 0.0
+
+
+class Receiver(Generic[Message]):
+    """Hands each message to a stage once, and answers it. Bad messages are counted and skipped."""
+
+    def __init__(self, context: Context, link: Link, kind: type[Message]) -> None:
+        self.socket = context.sockets.listen(link, zmq.ROUTER, maxmsgsize=wire.MOST_BYTES, rcvhwm=2, sndhwm=8)
+        self._link = link
+        self._kind: type[Message] = kind
+        self._answers: OrderedDict[bytes, bytearray] = OrderedDict()
+        self._bad = 0
+
+    def receive(self, stage: Callable[[Message], Wishes], seconds: float = 1.0) -> None:
+        """Waits at most `seconds` for one message."""
+        if not self.socket.poll(round(seconds * 1000)):
+            return
+        sender, *parts = self.socket.recv_multipart(copy=False)
+        if len(parts) != 2 or len(parts[0]) > 64:
+            self._skip("not an id and a body")
+            return
+        serial = parts[0].bytes
+        if serial not in self._answers:
+            self._answers[serial] = wire.encode(self._handle(stage, parts[1].buffer))
+            if len(self._answers) > 256:
+                self._answers.popitem(last=False)
+        self.socket.send_multipart([sender, serial, self._answers[serial]])
+
+    def _handle(self, stage: Callable[[Message], Wishes], body: memoryview) -> Wishes:
+        try:
+            message = wire.decode(body, self._kind)
+            message.stamp.bad_messages[self._link] = self._bad
+            return stage(message)
+        except Exception as error:  # were the stage to die of it, the sender would repeat it for ever
+            self._skip(f"{type(error).__name__}: {error}")
+            return Wishes()
+
+    def _skip(self, reason: str) -> None:
+        self._bad += 1
+        if self._bad & (self._bad - 1) == 0:  # the 1st, 2nd, 4th, 8th …, so that a flood fills no log
+            log.warning("%s skipped bad message number %d: %s", self._link, self._bad, reason)

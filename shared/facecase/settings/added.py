@@ -1,0 +1,34 @@
+"""Cameras added from the operator's page. They live in the data folder, since facecase never edits a config file."""
+
+import os
+import tempfile
+from pathlib import Path
+
+import msgspec
+
+from facecase.errors import ConfigError
+from facecase.settings import Settings
+from facecase.settings.pipeline import Camera, CameraName
+
+
+def added_cameras(settings: Settings) -> dict[str, Camera]:
+    path = _path(settings)
+    try:
+        return msgspec.json.decode(path.read_bytes(), type=dict[CameraName, Camera])
+    except FileNotFoundError:
+        return {}
+    except msgspec.DecodeError as error:
+        raise ConfigError(f"{path} is damaged: {error}. Mend or delete it") from None
+
+
+def save_cameras(settings: Settings, cameras: dict[str, Camera]) -> None:
+    """Replaces the file in one step. Only its owner can read it, as it holds passwords."""
+    settings.data_folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with tempfile.NamedTemporaryFile(dir=settings.data_folder, delete=False, buffering=0) as draft:
+        draft.write(msgspec.json.format(msgspec.json.encode(cameras)))
+        os.fsync(draft.fileno())
+    Path(draft.name).replace(_path(settings))
+
+
+def _path(settings: Settings) -> Path:
+    return settings.data_folder / "cameras.json"
