@@ -55,7 +55,6 @@ def dequantised(path: Path) -> "onnx.ModelProto":
     model = onnx.load(path)
     graph = model.graph
     weights = {tensor.name: numpy_helper.to_array(tensor) for tensor in graph.initializer}
-    inputs = [value for value in graph.input if value.name not in weights]
     nodes = []
     for node in graph.node:
         if node.op_type == "DequantizeLinear":
@@ -69,6 +68,7 @@ def dequantised(path: Path) -> "onnx.ModelProto":
         else:
             nodes.append(node)
     used = {name for node in nodes for name in node.input}
+    inputs = [value for value in graph.input if value.name in used and value.name not in weights]
     tensors = [numpy_helper.from_array(array, name) for name, array in weights.items() if name in used]
     graph.CopyFrom(onnx.helper.make_graph(nodes, graph.name, inputs, graph.output, tensors))
     return model

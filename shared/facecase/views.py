@@ -26,9 +26,10 @@ class Tally(msgspec.Struct):
 class View(msgspec.Struct, frozen=True):
     """One camera now: sent for every analysed frame, and about once a second otherwise, up or down.
 
-    `time` is Unix time. `stages` holds the seconds that each stage spent on this frame, and `delay` those from its
-    arrival until it was matched; both are empty where nothing was analysed. `bad_messages` counts what each stage has
-    skipped since it started. `picture` is a JPEG of the whole frame, perhaps shrunk, only while someone watches.
+    `time` is Unix time, and `extent` the method's. `stages` holds the seconds that each stage spent on this frame, and
+    `delay` those from its arrival until it was matched; both are empty where nothing was analysed. `bad_messages`
+    counts what each stage has skipped since it started. `picture` is a JPEG of the whole frame, perhaps shrunk, made
+    only while someone watches.
     """
 
     camera: str
@@ -37,6 +38,7 @@ class View(msgspec.Struct, frozen=True):
     time: float
     size: tuple[int, int]
     tracks: list[TrackView]
+    extent: tuple[float, float, float, float]
     tally: Tally
     stages: dict[str, float]
     delay: float | None
