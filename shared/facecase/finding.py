@@ -18,6 +18,9 @@ Choice = Literal["largest", "central"] | int
 """Which face of a photo is meant. A number counts from the left, starting at 1."""
 
 _SMALLEST_FACE = 24
+_FACES_ACROSS = 32
+"""The first look finds faces so small that this many would fit across the photo, or smaller."""
+
 _MOST_SIDE = 4096
 _TILE = 1024
 _DETAIL = 112
@@ -88,13 +91,13 @@ def _survey(photo: Photo, detector: Detector) -> list[tuple[Detection, float]]:
 
     One look serves most photos. Finer ones follow only while nothing, or something barely large enough, is found.
     """
-    scale = min(1.0, FIRST_SIDE / photo.side)
+    scale = min(1.0, max(FIRST_SIDE, _FACES_ACROSS * detector.least_width) / photo.side)
     finest = min(max(1.0, detector.least_width / _SMALLEST_FACE), _MOST_SIDE / photo.side)
     image = photo.pixels(scale)
     seen = [(each.moved(1 / scale, 0, 0), scale) for each in detector.detect(image)]
     if not seen or max(image.shape[:2]) > 4 * detector.best_width:  # a face may fill the photo, or overflow it
         whole = 2 * detector.best_width / max(image.shape[:2])
-        margin = detector.best_width / 2 / whole
+        margin = max(image.shape[:2]) / 4
         for each in _look(image, (-margin, -margin, image.shape[1] + margin, image.shape[0] + margin), whole, detector):
             seen.append((each.moved(1 / scale, 0, 0), scale * whole))
     while scale < finest and min((each.box[2] for each, _ in seen), default=0) * scale < 1.5 * detector.least_width:
@@ -118,16 +121,17 @@ def _tiled(image: np.ndarray, detector: Detector) -> list[Detection]:
 
 
 def _settle(image: np.ndarray, detection: Detection, seen: float, detector: Detector) -> Detection | None:
-    """Looks again at a face that was seen too small or too large for good landmarks.
+    """Looks again at a face seen too small, too large or too near the photo's edge for good landmarks.
 
     Gives None for what proves to be no face when it is seen closer.
     """
     width, (x, y) = detection.box[2], detection.centre
     least, most = (detector.best_width * times for times in _GOOD_WIDTHS)
-    if least <= width * seen <= most:
+    room = min(x, y, image.shape[1] - x, image.shape[0] - y)
+    if least <= width * seen <= most and room > 0.7 * width:
         return detection
     reach = max(detection.box[2:]) * 0.9
-    again = _look(image, (x - reach, y - reach, x + reach, y + reach), 1.25 * least / width, detector)
+    again = _look(image, (x - reach, y - reach, x + reach, y + reach), 1.5 * least / width, detector)
     same = [each for each in again if math.dist(each.centre, (x, y)) < width / 2 and each.box[2] > width / 2]
     if same:
         return max(same, key=lambda each: each.confidence)
