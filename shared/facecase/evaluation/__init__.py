@@ -1,0 +1,1 @@
+"""Measures methods on labelled photos, without a case base. See docs/evaluate.md."""
