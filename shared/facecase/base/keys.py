@@ -1,0 +1,68 @@
+"""Every Redis key of format 1. Bases written today must open in all later releases: see docs/case-base.md."""
+
+FORMAT_VERSION = b"1"
+FORMAT = "facecase:format"
+
+PEOPLE = "facecase:people"
+NAMES = "facecase:names"
+EXPIRING = "facecase:expiring"
+GONE = "facecase:gone"
+CASES = "facecase:cases"
+CROPS = "facecase:crops"
+VETOES = "facecase:vetoes"
+METHODS = "facecase:methods"
+CHANGES = "facecase:changes"
+HEAD = "facecase:head"
+
+EVENTS = "facecase:events"
+CAMERAS = "facecase:cameras"
+KEPT = "facecase:kept"
+QUEUE = "facecase:queue"
+WAITING = "facecase:waiting"
+UNGROUPED = "facecase:ungrouped"
+
+REVIEWS = "facecase:reviews"
+RESULTS = "facecase:review-results"
+
+ERASURES = "facecase:erasures"
+ERASED_TRACKS = "facecase:erased-tracks"
+SCRUBBER = "facecase:scrubber"
+DRAFT = "facecase:draft"
+EXPORTS = "facecase:exports"
+
+
+def owned(person_id: str) -> str:
+    return f"facecase:owned:{person_id}"
+
+
+def descriptions(method_key: str) -> str:
+    return f"facecase:descriptions:{method_key}"
+
+
+def event(event_id: str) -> str:
+    return f"facecase:event:{event_id}"
+
+
+def visit(track: str) -> str:
+    return f"facecase:visit:{track}"
+
+
+def sighting(track: str) -> str:
+    return f"facecase:sighting:{track}"
+
+
+def timeline(subject: str, camera: str | None = None) -> str:
+    """`subject` is a status or a person's id."""
+    return f"facecase:timeline:{subject}:{camera}" if camera else f"facecase:timeline:{subject}"
+
+
+def group(group_id: str) -> str:
+    return f"facecase:group:{group_id}"
+
+
+def outcome(review_id: str) -> str:
+    return f"facecase:outcome:{review_id}"
+
+
+def done(chore: str) -> str:
+    return f"facecase:done:{chore}"
