@@ -1,0 +1,102 @@
+"""The nearest case to a probe, in a discriminant space that is fitted again as cases change."""
+
+import threading
+
+import numpy as np
+
+from facecase.methods import Description, Hit, Retrieval
+from facecase.methods.eyestrip import discriminant, weights
+from facecase.methods.eyestrip.strip import GRID
+from facecase.methods.eyestrip.units import SHAPE, Units
+from facecase.methods.table import CaseTable
+from facecase.settings.eyestrip import EyeStrip
+
+_CHUNK = 512
+
+
+def face_vectors(values: np.ndarray, axes: np.ndarray) -> np.ndarray:
+    """Each of several (patches, numbers) channels along the training people's `axes`, with a length of 1."""
+    vectors = values.reshape(len(values), -1) @ axes
+    return vectors / (np.linalg.norm(vectors, axis=1, keepdims=True) + 1e-9)
+
+
+class StripIndex:
+    """Faces are scaled to one length in the discriminant space, so the nearest by Euclid has the largest product.
+
+    A case keeps its vector from before that space, and its scale in it. A refit thus rewrites one number a case.
+    """
+
+    def __init__(self, options: EyeStrip) -> None:
+        fitted = weights.load(options.variant)
+        self._axes, self._prior = fitted["face_axes"], fitted["spread"]
+        self._vectors = CaseTable((SHAPE[0], len(self._prior)), np.float32)
+        self._details = CaseTable(
+            (), [("values", "f2", SHAPE[1:]), ("visible", "?", GRID), ("seen", "f4"), ("scale", "f4")]
+        )
+        self._space = discriminant.fit(self._vectors.rows[:, 0], [], self._prior)
+        self._changed: set[str] = set()
+        self._lock = threading.Lock()
+
+    def add(self, case: str, owner: str, description: Description) -> None:
+        units = Units.unpack(description)
+        vector, seen = self._vector(units)
+        with self._lock:
+            details = units.values.mean(axis=0), units.visible, seen, _scales(vector[None], self._space)[0]
+            self._vectors.add(case, owner, vector)
+            self._details.add(case, owner, np.array(details, self._details.rows.dtype))
+            self._changed.add(case)
+
+    def remove(self, case: str) -> None:
+        with self._lock:
+            self._vectors.remove(case)
+            self._details.remove(case)
+            self._changed.add(case)
+
+    def refit(self) -> None:
+        with self._lock:
+            if not self._changed:
+                return
+            vectors, cases, owners = self._vectors.rows.copy(), self._vectors.cases.copy(), self._vectors.owners.copy()
+            self._changed.clear()
+        space = discriminant.fit(vectors.mean(axis=1), owners, self._prior)
+        scales = dict(zip(cases, _scales(vectors, space), strict=True))
+        with self._lock:
+            added = [case for case in self._vectors.cases if case in self._changed]
+            scales |= {case: _scales(self._vectors[case][None], space)[0] for case in added}
+            self._details.rows["scale"] = [scales[case] for case in self._vectors.cases]
+            self._space = space
+
+    def search(self, probe: Description, count: int = 5) -> Retrieval:
+        units = Units.unpack(probe)
+        vector, seen = self._vector(units)
+        with self._lock:
+            space, table, details = self._space, self._vectors, self._details.rows
+            point = space.project(vector)
+            back = (point * (seen / np.linalg.norm(point))) @ space.axes.T
+            products = table.rows.reshape(len(table), back.size) @ back.ravel() - (back @ space.centre).sum()
+            likeness = products * details["scale"] * details["seen"]
+            hits = [
+                Hit(table.owners[row], table.cases[row], 10 * float(likeness[row]))
+                for row in table.best(likeness, count)
+            ]
+        occlusion = units.occlusion()
+        return Retrieval(hits, occlusion, "the eyes are covered" if "eyes" in occlusion.hidden else None)
+
+    def agreement(self, probe: Description, case: str) -> np.ndarray:
+        units = Units.unpack(probe)
+        with self._lock:
+            kept = self._details[case].copy()
+        ours, theirs = units.values.mean(axis=0), kept["values"].astype(np.float32)
+        cosines = (ours * theirs).sum(axis=1) / (np.linalg.norm(ours, axis=1) * np.linalg.norm(theirs, axis=1) + 1e-9)
+        return np.where(units.visible & kept["visible"], cosines.clip(0, 1).reshape(GRID), np.nan)
+
+    def _vector(self, units: Units) -> tuple[np.ndarray, float]:
+        """A face with its hidden patches faded, and the length that it counts for: 1 where none is hidden."""
+        trust = units.trust
+        return face_vectors(units.values * trust[:, None], self._axes), float(np.sqrt(np.mean(trust**2)))
+
+
+def _scales(vectors: np.ndarray, space: discriminant.Discriminant) -> np.ndarray:
+    """What brings each case to a length of 1 in `space`."""
+    chunks = np.array_split(vectors, len(vectors) // _CHUNK + 1)
+    return 1 / (np.concatenate([np.linalg.norm(space.project(chunk), axis=(1, 2)) for chunk in chunks]) + 1e-9)

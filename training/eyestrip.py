@@ -1,0 +1,83 @@
+"""Fits the weights that ship with `eyestrip`: python -m training.eyestrip --data DIR
+
+Only DIR/faces/train is read. The eye finder comes first, since the discriminants are fitted on the strips that it cuts.
+"""
+
+import argparse
+import itertools
+from pathlib import Path
+
+import cv2
+import numpy as np
+from numpy.random import Generator
+from tqdm import tqdm
+
+from facecase.face import Face
+from facecase.methods.eyestrip import weights
+from facecase.methods.eyestrip.discriminant import fisher_axes, scatter
+from facecase.methods.eyestrip.eyes import find_eyes
+from facecase.methods.eyestrip.index import face_vectors
+from facecase.methods.eyestrip.patches import patch_histograms
+from facecase.methods.eyestrip.strip import HEIGHT, WIDTH, cut_strip
+from facecase.methods.eyestrip.units import UNIT
+from facecase.settings.eyestrip import EyeStrip
+from facecase.vision.covers import cover
+from training.eyestrip_eyes import fit_eyes
+from training.eyestrip_looks import eyes_closed, training_faces, varied
+
+_LOOKS = 3
+_FACE_AXES = 320
+_UNIT_RIDGE, _FACE_RIDGE = 0.05, 0.2
+
+
+def main() -> None:
+    options = argparse.ArgumentParser(description=__doc__)
+    options.add_argument("--data", type=Path, required=True, help="the folder that holds faces/train")
+    faces = training_faces(options.parse_args().data / "faces" / "train")
+    weights.save("eyes", fit_eyes([face for _, face in faces], np.random.default_rng(0)))
+    people, strips = training_strips(faces, np.random.default_rng(1))
+    for addition, texture in itertools.product((True, False), ("weber", "lbp")):
+        variant = EyeStrip(addition, texture)
+        weights.save(variant.variant, fit_axes(people, strips, variant))
+
+
+def training_strips(faces: list[tuple[str, Face]], rng: Generator) -> tuple[np.ndarray, list[np.ndarray]]:
+    """A number for each strip's person, and the strips: one channel or the grey of several looks of each face."""
+    network, strips = weights.load("eyes"), []
+    for (_, face), look in itertools.product(faces, range(_LOOKS)):
+        image = face.image
+        if look:
+            if rng.random() < 0.2:
+                image = eyes_closed(image, face.landmarks, rng)
+            if rng.random() < 0.2:
+                image, _ = cover(image, face.landmarks, "mask", rng)
+            image = varied(image, face.landmarks, rng)
+        grey = cv2.cvtColor(image, cv2.COLOR_BGR2GRAY)
+        eyes, _ = find_eyes(grey, face.landmarks[:2] + rng.normal(0, 1, (2, 2)), network)
+        channel = grey if rng.random() < 0.4 else image[..., rng.integers(3)].copy()
+        strips.append(cut_strip(channel, eyes, (WIDTH, HEIGHT), (0, 0)))
+    return np.unique([person for person, _ in faces], return_inverse=True)[1].repeat(_LOOKS), strips
+
+
+def fit_axes(people: np.ndarray, strips: list[np.ndarray], variant: EyeStrip) -> dict[str, np.ndarray]:
+    """Two discriminant analyses: one that all patches share, and one over the whole strip's units."""
+    histograms = np.array([patch_histograms(strip, variant) for strip in tqdm(strips, variant.variant, disable=None)])
+    mean = histograms.mean(axis=0)
+    histograms -= mean
+    unit_axes = _discriminant(list(histograms.swapaxes(0, 1)), people, UNIT, _UNIT_RIDGE)
+    values = histograms @ unit_axes
+    face_axes = _discriminant([values.reshape(len(values), -1)], people, _FACE_AXES, _FACE_RIDGE)
+    spread = face_vectors(values, face_axes).var(axis=0)
+    return {"mean": mean.ravel(), "unit_axes": unit_axes, "face_axes": face_axes, "spread": spread}
+
+
+def _discriminant(parts: list[np.ndarray], people: np.ndarray, count: int, ridge: float) -> np.ndarray:
+    """Fisher's axes for the pooled scatter of several centred (strips, numbers) `parts`."""
+    within = np.sum([scatter(part, people)[1] for part in parts], axis=0)
+    within += ridge * np.trace(within) / len(within) * np.eye(len(within))
+    total = np.sum([part.T @ part for part in parts], axis=0)
+    return fisher_axes(total, within / (len(parts) * len(people)), count)[0]
+
+
+if __name__ == "__main__":
+    main()

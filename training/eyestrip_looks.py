@@ -1,0 +1,78 @@
+"""The faces that `eyestrip` is fitted on, and the other ways in which each might have looked."""
+
+from pathlib import Path
+
+import cv2
+import numpy as np
+from numpy.random import Generator
+from tqdm import tqdm
+
+from facecase.face import TEMPLATE, Face, similarity
+from facecase.finding import choose, find_faces
+from facecase.photos import photo_files, read_photo
+from facecase.vision import degrade
+from facecase.vision.hog import Hog
+
+_SIDE, _MARGIN = 80, 24
+_DOWN, _ACROSS = np.mgrid[:_SIDE, :_SIDE].astype(np.float32) * 2 - _MARGIN
+
+
+def training_faces(folder: Path) -> list[tuple[str, Face]]:
+    """Each photo's person and central face. dlib finds them, since it places the eyes of a bare face best."""
+    detector, faces = Hog(), []
+    for file in tqdm(list(photo_files(folder)), "faces", disable=None):
+        photo = read_photo(file)
+        if found := find_faces(photo, detector):
+            face = choose(found, photo, "central")
+            if abs(face.detection.centre[0] - photo.width / 2) < photo.width / 6:
+                faces.append((file.parent.name, face.face))
+    return faces
+
+
+def varied(image: np.ndarray, landmarks: np.ndarray, rng: Generator) -> np.ndarray:
+    """The picture in another light, or through another camera, or both."""
+    if rng.random() < 0.45:
+        image = side_lit(image, landmarks, rng.choice([-1, 1]) * rng.uniform(20, 80), rng)
+    if rng.random() < 0.5:
+        kind = rng.choice(["small", "compressed", "dim", "shaken"], p=[0.25, 0.35, 0.3, 0.1])
+        image = degrade.degrade(image, 1.6 * float(np.linalg.norm(landmarks[1] - landmarks[0])), kind, rng)
+    curve = (np.arange(256) / 255) ** rng.lognormal(0, 0.25) * rng.uniform(230, 330)
+    return cv2.LUT(image, curve.clip(0, 255).astype(np.uint8))
+
+
+def side_lit(image: np.ndarray, landmarks: np.ndarray, degrees: float, rng: Generator) -> np.ndarray:
+    """The face as a lamp `degrees` to the right of the camera would light a rough relief of it, shadows included."""
+    relief = np.sqrt(np.maximum(1 - ((_ACROSS - 56) / 47) ** 2 - ((_DOWN - 58) / 95) ** 2, 0)) * rng.uniform(25, 40)
+    relief += _bump(56, 70, 5.5, 15) * rng.uniform(10, 20)
+    for x in TEMPLATE[:2, 0]:
+        relief += _bump(x, 53, 7, 4) * 2.5 - _bump(x, 51, 11, 7) * rng.uniform(4, 9)
+    turn, up = np.radians(abs(degrees)), rng.normal(0.1, 0.2)
+    down, across = np.gradient(relief, 2)
+    facing = (np.cos(turn) - np.sin(turn) * across + up * down) / np.sqrt(1 + across**2 + down**2)
+    over_ray = relief - _ACROSS / np.tan(turn)
+    shadow = (np.maximum.accumulate(over_ray[:, ::-1], axis=1)[:, ::-1] - over_ray).clip(0, 1)
+    gain = rng.uniform(0.06, 0.4) + facing.clip(0) * (1 - shadow) * rng.uniform(1, 1.9)
+    gain = cv2.GaussianBlur(gain[:, :: 1 if degrees > 0 else -1].astype(np.float32), (0, 0), rng.uniform(0.5, 1.5))
+    matrix = similarity((TEMPLATE[:2] + _MARGIN) / 2, landmarks[:2])
+    gain = cv2.warpAffine(gain, matrix, image.shape[1::-1], borderMode=cv2.BORDER_REPLICATE)
+    noise = rng.standard_normal(gain.shape, np.float32) * rng.uniform(0.5, 2)
+    return (image * gain[..., None] + noise[..., None]).clip(0, 255).astype(np.uint8)
+
+
+def eyes_closed(image: np.ndarray, landmarks: np.ndarray, rng: Generator) -> np.ndarray:
+    """One eye or both drawn shut: skin from the cheek over the eye, and a line of lashes."""
+    image, step = image.copy(), landmarks[1] - landmarks[0]
+    apart, angle = float(np.linalg.norm(step)), float(np.degrees(np.arctan2(step[1], step[0])))
+    cheek = np.roll(cv2.blur(image, (3, 3)), -round(0.27 * apart), axis=0) * rng.uniform(0.65, 0.95)
+    for x, y in landmarks[rng.permutation(2)[: rng.integers(1, 3)]]:
+        lid, lashes = np.zeros((2, *image.shape[:2]), np.float32)
+        centre = round(x), round(y)
+        cv2.ellipse(lid, centre, (round(0.24 * apart), round(0.11 * apart)), angle, 0, 360, 1, -1)
+        cv2.ellipse(lashes, centre, (round(0.21 * apart), round(rng.uniform(0, 0.07) * apart)), angle, 0, 180, 1, 2)
+        lid, lashes = (cv2.blur(layer, (3, 3))[..., None] for layer in (lid, lashes))
+        image = ((image + lid * (cheek - image)) * (1 - lashes * rng.uniform(0.4, 0.7))).astype(np.uint8)
+    return image
+
+
+def _bump(x: float, y: float, wide: float, tall: float) -> np.ndarray:
+    return np.exp(-(((_ACROSS - x) / wide) ** 2 + ((_DOWN - y) / tall) ** 2) / 2)
