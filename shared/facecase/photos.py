@@ -3,6 +3,7 @@
 import io
 import logging
 import os
+import re
 import warnings
 from collections.abc import Iterator
 from pathlib import Path
@@ -19,22 +20,9 @@ MOST_BYTES = 400_000_000
 FIRST_SIDE = 960
 """A JPEG is first decoded at the smallest of its built-in reductions that leaves its long side this many pixels."""
 
+EXTENSION = re.compile(r"\.(jpe?g|jfif|png|gif|bmp|p[gpn]m|webp|tiff?|avif|hei[cf])\Z", re.IGNORECASE)
+
 _FORMATS = ("JPEG", "PNG", "GIF", "BMP", "PPM", "WEBP", "TIFF", "AVIF", "HEIF")
-_SUFFIXES = {
-    ".jpg",
-    ".jpeg",
-    ".png",
-    ".gif",
-    ".bmp",
-    ".pgm",
-    ".ppm",
-    ".webp",
-    ".tif",
-    ".tiff",
-    ".avif",
-    ".heic",
-    ".heif",
-}
 _CLUTTER = {"thumbs.db", "desktop.ini", "__macosx", "@eadir", "icon\r"}
 
 pillow_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
@@ -107,7 +95,7 @@ def photo_files(path: Path, _above: frozenset[Path] = frozenset()) -> Iterator[P
             continue
         if os.path.isdir(entry):  # noqa: PTH112 (Path.is_dir raises where it may not look)
             yield from photo_files(entry, _above | {real})
-        elif entry.suffix.lower() in _SUFFIXES or _may_be_photo(entry):
+        elif EXTENSION.search(entry.name) or _may_be_photo(entry):
             yield entry
         else:
             log.info("skipped %r: not a photo", str(entry))

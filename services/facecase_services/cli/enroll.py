@@ -1,0 +1,82 @@
+"""`facecase enroll`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+import msgspec
+
+from facecase.errors import Refused
+from facecase.names import clean_name
+from facecase.settings import Settings
+from facecase_services.cli.batch import Batch, face_option, json_path, paths_argument, strip_option
+from facecase_services.cli.options import json_option, method_option, with_settings
+
+if TYPE_CHECKING:
+    from facecase.finding import Choice
+
+
+@click.command("enroll", short_help="Add photos of people to the case base.")
+@paths_argument
+@click.option("--name", help="Every photo shows this person: a name, or an id from `facecase people`.")
+@face_option
+@strip_option
+@method_option
+@json_option
+@with_settings
+def enroll_command(
+    settings: Settings, paths: tuple[Path, ...], name: str | None, face: "Choice | None", strip: bool, as_json: bool
+) -> None:
+    """Add photos of people to the case base. One photo a person is enough.
+
+    A folder holds one subfolder a person, or photos named after people. Enrolling a photo again changes nothing.
+
+    \b
+    facecase enroll staff/
+    facecase enroll IMG_0412.HEIC --name "Ada Lovelace"
+    facecase enroll team.jpg --name "Ada Lovelace" --face 2
+    """
+    from facecase.base.cases import CaseBase
+    from facecase.base.connection import connect
+    from facecase.enrolment import enroll
+    from facecase.examiner import Examiner
+
+    batch = Batch()
+    photos = _labelled(paths, name, batch)
+    examiner = Examiner(settings)
+    people, added, known = set(), 0, 0
+    with connect(settings) as client:
+        results = enroll(CaseBase(client), examiner, photos, face, strip)
+        for file, enrolled in batch.accepted([file for _, file in photos], results):
+            if enrolled.new_case:
+                people.add(enrolled.person_id)
+            added, known = added + enrolled.new_case, known + (not enrolled.new_case)
+            if enrolled.note:
+                batch.warn(file, enrolled.note)
+            if as_json:
+                batch.say(msgspec.json.encode({"file": json_path(file)} | msgspec.structs.asdict(enrolled)))
+    if not as_json:
+        whom = f" of {len(people)} people" if len(people) > 1 else ""
+        summary = [f"Enrolled {added} {'photo' if added == 1 else 'photos'}{whom}"]
+        summary += [
+            f"{count} {what}" for count, what in ((known, "already there"), (batch.refused, "refused")) if count
+        ]
+        batch.say("; ".join(summary) + ".")
+    batch.finish()
+
+
+def _labelled(paths: tuple[Path, ...], name: str | None, batch: Batch) -> list[tuple[str, Path]]:
+    from facecase.labels import is_camera_name, labelled_photos
+
+    try:
+        name = None if name is None else clean_name(name)
+    except Refused as refusal:
+        raise click.BadParameter(str(refusal), param_hint="--name") from None
+    photos = []
+    for path in paths:
+        for label, file in batch.listed(path, labelled_photos(path)):
+            if name is None and is_camera_name(label):
+                batch.refuse(file, "its name does not say whom it shows: add --name, or put it in a person's subfolder")
+            else:
+                photos.append((name or label, file))
+    return photos

@@ -1,0 +1,35 @@
+"""`facecase events`."""
+
+import contextlib
+import signal
+
+import click
+
+from facecase import events
+from facecase.settings import Settings
+from facecase_services.cli.options import events_option, json_option, with_settings
+from facecase_services.lines import event_line
+
+
+@click.command("events", short_help="Follow live events, or replay stored ones.")
+@click.option("--since", metavar="ID|0", help="Replay what came after this event, or all that is kept, and exit.")
+@click.option("--follow", is_flag=True, help="After the replay, go on with live events.")
+@events_option
+@json_option
+@with_settings
+def events_command(settings: Settings, since: str | None, follow: bool, as_json: bool) -> None:
+    """Follow live events until Ctrl-C, or replay stored ones.
+
+    \b
+    facecase events
+    facecase events --since 0 --json > history.jsonl
+    """
+    from facecase.base.connection import connect
+    from facecase.base.store import Store
+    from facecase.subscription import Subscription
+
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with contextlib.suppress(KeyboardInterrupt), connect(settings) as client:
+        subscription = Subscription(Store(client), settings, since)
+        for event in subscription.follow() if follow or since is None else subscription.stored():
+            click.echo(events.encode(event) if as_json else event_line(event))

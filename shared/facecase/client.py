@@ -1,0 +1,97 @@
+"""facecase from Python. See docs/python.md."""
+
+import contextlib
+import functools
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Self
+
+from facecase.base.cases import CaseBase
+from facecase.base.connection import connect
+from facecase.base.records import Person
+from facecase.enrolment import Enrolled, enroll
+from facecase.errors import Refused
+from facecase.events import Event
+from facecase.examiner import Examiner
+from facecase.finding import Choice
+from facecase.identification import Sighting, identify
+from facecase.parallel import in_order
+from facecase.photos import PhotoSource, read_photo
+from facecase.recogniser import Recogniser
+from facecase.settings import MethodName
+from facecase.settings.loading import load_settings
+from facecase.subscription import Subscription
+
+
+class Client:
+    """A case base and its events. The arguments are the commands' options, with the same defaults.
+
+    Models load when a photo first needs them. Close it, or use it in a `with` block.
+    """
+
+    def __init__(
+        self,
+        data: str | Path | None = None,
+        *,
+        redis: str | None = None,
+        method: MethodName | None = None,
+        events: str | None = None,
+        config: str | Path | None = None,
+    ) -> None:
+        self.settings = load_settings(config, data=data and str(data), redis=redis, method=method, events=events)
+        self._stack = contextlib.ExitStack()
+        self.base = CaseBase(self._stack.enter_context(connect(self.settings)))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._stack.close()
+
+    def events(self, since: str | None = None, *, follow: bool = True, timeout: float | None = None) -> Iterator[Event]:
+        """Each event after `since` once, in its camera's order: from now, from an event's id, or from "0".
+
+        It ends after `timeout` seconds without one or, unless `follow`, with the last that is stored.
+        """
+        subscription = Subscription(self.base, self.settings, since)
+        return subscription.follow(timeout) if follow else subscription.stored()
+
+    def enroll(self, person: str, photo: PhotoSource, *, face: Choice | None = None, strip: bool = False) -> Enrolled:
+        """Stores a photo of `person`, a name or an id. Raises `Refused` where it cannot be used."""
+        (result,) = self.enroll_all([(person, photo)], face=face, strip=strip)
+        if isinstance(result, Refused):
+            raise result
+        return result
+
+    def enroll_all(
+        self, photos: Iterable[tuple[str, PhotoSource]], *, face: Choice | None = None, strip: bool = False
+    ) -> list[Enrolled | Refused]:
+        """As `enroll`, on all cores, with one result or refusal for each (person, photo)."""
+        return list(enroll(self.base, self._examiner, photos, face, strip))
+
+    def identify(self, photo: PhotoSource, *, strip: bool = False) -> list[Sighting]:
+        """Every face in a photo, largest first. Raises `Refused` where the photo cannot be read."""
+        self._recogniser.refresh()
+        return self._identify(photo, strip)
+
+    def identify_all(self, photos: Iterable[PhotoSource], *, strip: bool = False) -> Iterator[list[Sighting] | Refused]:
+        """As `identify`, on all cores, with one result or refusal for each photo."""
+        self._recogniser.refresh()
+        return in_order(lambda photo: self._identify(photo, strip), photos)
+
+    def people(self) -> list[Person]:
+        return self.base.people()
+
+    def _identify(self, photo: PhotoSource, strip: bool) -> list[Sighting]:
+        return identify(self._recogniser, self._examiner, read_photo(photo), strip)
+
+    @functools.cached_property
+    def _examiner(self) -> Examiner:
+        return Examiner(self.settings)
+
+    @functools.cached_property
+    def _recogniser(self) -> Recogniser:
+        return Recogniser(self.base, self.settings, self._examiner.method)

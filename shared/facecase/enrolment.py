@@ -1,0 +1,66 @@
+"""Adds photos of people to the case base."""
+
+import os
+from collections.abc import Iterable, Iterator
+
+import msgspec
+
+from facecase.base.cases import CaseBase, NewCase
+from facecase.base.crops import fingerprint
+from facecase.base.store import batches
+from facecase.errors import Refused
+from facecase.examiner import Examiner
+from facecase.finding import Choice, choose, rivals
+from facecase.names import clean_name
+from facecase.parallel import in_order
+from facecase.photos import PhotoSource, read_photo
+
+_BATCH = 32
+
+
+class Enrolled(msgspec.Struct, frozen=True):
+    """A stored photo. `new_case` is false where the person had it already, and `note` says what deserves a look."""
+
+    person: str
+    person_id: str
+    case: str
+    new_person: bool
+    new_case: bool
+    note: str | None
+
+
+def enroll(
+    base: CaseBase,
+    examiner: Examiner,
+    photos: Iterable[tuple[str, PhotoSource]],
+    face: Choice | None = None,
+    strip: bool = False,
+    by: str | None = None,
+) -> Iterator[Enrolled | Refused]:
+    """Stores each photo for its person, who is a name or an id. One result a photo, in order, once it is stored."""
+
+    def prepare(labelled: tuple[str, PhotoSource]) -> tuple[NewCase, str | None]:
+        person, source = clean_name(labelled[0]), labelled[1]
+        photo = read_photo(source)
+        pixels = fingerprint(photo.at_least(0)[0].tobytes())
+        faces = examiner.faces(photo, strip)
+        chosen = choose(faces, photo, face)
+        probe = examiner.describe(chosen.face)
+        note = probe.reason and f"a poor photo ({probe.reason}): add a better one"
+        if face is None and (others := rivals(faces, chosen)):
+            note = f"{others + 1} faces of similar size: took the central one; --face chooses another"
+        # Unlike the crop's pixels, this stays the same under another detector.
+        mark = fingerprint(f"{pixels} {[each is chosen for each in faces].index(True)}".encode())
+        origin = os.fspath(source) if isinstance(source, str | os.PathLike) else "a photo"
+        return NewCase(person, chosen.face, probe.description, examiner.method.key, origin, mark), note
+
+    for batch in batches(in_order(prepare, photos), _BATCH):
+        stored = iter(base.add_cases([each[0] for each in batch if not isinstance(each, Refused)], by))
+        for each in batch:
+            if isinstance(each, Refused):
+                yield each
+            elif isinstance(added := next(stored), Refused):
+                yield added
+            else:
+                person = added.person
+                yield Enrolled(person.name, person.person_id, added.case_id, added.new_person, added.new_case, each[1])

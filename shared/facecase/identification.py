@@ -1,0 +1,27 @@
+"""Says who is in a photo."""
+
+import msgspec
+
+from facecase.events import Box, Decision
+from facecase.examiner import Examiner
+from facecase.photos import Photo
+from facecase.recogniser import Recogniser
+
+
+class Sighting(Decision, frozen=True, kw_only=True):
+    """A face in a photo, and who it is. `box` and `landmarks` are in the pixels of the upright photo."""
+
+    box: Box
+    landmarks: list[tuple[float, float]]
+
+
+def identify(recogniser: Recogniser, examiner: Examiner, photo: Photo, strip: bool = False) -> list[Sighting]:
+    """Every face, largest first."""
+    return [
+        Sighting(
+            box=found.detection.pixel_box,
+            landmarks=[(round(x, 1), round(y, 1)) for x, y in found.detection.landmarks.tolist()],
+            **msgspec.structs.asdict(recogniser.decide(examiner.describe(found.face).retrieve(recogniser.search))),
+        )
+        for found in examiner.faces(photo, strip)
+    ]
