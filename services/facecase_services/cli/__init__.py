@@ -1,13 +1,12 @@
 """The `facecase` command. Each module here imports the heavy libraries inside its commands, so that help is quick."""
 
 import importlib
-import logging
-import os
 from typing import Any
 
 import click
 
 from facecase.errors import FacecaseError
+from facecase_services.process import prepare_process
 
 _COMMANDS = {
     "demo": "demo",
@@ -57,9 +56,4 @@ def main() -> None:
 
     Start with `facecase demo`. Then `facecase enroll PHOTOS` and `facecase run rtsp://CAMERA/PATH`.
     """
-    # Each library would start a thread a core in every process. Ours are parallel by process and by camera.
-    for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "NUMBA_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"):
-        os.environ.setdefault(name, "1")
-    logging.basicConfig(format="facecase: %(message)s")
-    for name in ("facecase", "facecase_services"):
-        logging.getLogger(name).setLevel(logging.INFO)
+    prepare_process()

@@ -15,6 +15,12 @@ method_option = click.option(
     type=click.Choice(get_args(MethodName)),
     help="How faces are compared.  [env: FACECASE_METHOD; default: cells]",
 )
+events_option = click.option(
+    "--events", metavar="ENDPOINT", help="Where ZeroMQ publishes events.  [default: tcp://127.0.0.1:5570]"
+)
+http_option = click.option(
+    "--http", metavar="HOST:PORT|off", help="Where the page, API and metrics are served.  [default: 127.0.0.1:8570]"
+)
 
 _SETTING_OPTIONS = ("data", "redis", "method", "events", "http")
 

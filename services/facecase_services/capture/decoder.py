@@ -1,0 +1,114 @@
+"""Turns one connection's packets into timed frames, decoding no more of them than it must."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import av
+import numpy as np
+from av.video.reformatter import ColorRange, Colorspace, VideoReformatter
+from av.video.stream import VideoStream
+
+from facecase.picture import Picture
+from facecase.views import Tally
+
+_MOST_IDLE_BYTES = 256
+"""A packet that only repeats the last frame is smaller than this, unless noise or a constant bit rate fills it."""
+_IDLE_SLACK = 48
+"""The smallest face takes several times as many bytes to appear."""
+_MOST_HELD = 300
+
+
+@dataclass(frozen=True, slots=True)
+class Moment:
+    """The frame that shows at `time`, in seconds since the connection began."""
+
+    time: float
+    frame: av.VideoFrame
+
+
+class Clock:
+    """Media time that only goes forward, whatever the timestamps do."""
+
+    def __init__(self, step: float) -> None:
+        self.time = 0.0
+        self._step = step
+        self._last: tuple[float | None, float | None] | None = None
+
+    def tick(self, stamped: float | None, arrived: float | None) -> float:
+        """`arrived` is None for a file. A live timestamp is believed unless it outruns the wall clock by seconds."""
+        if self._last is not None:
+            last_stamped, last_arrived = self._last
+            waited = math.inf if arrived is None or last_arrived is None else arrived - last_arrived
+            step = 0.0 if stamped is None or last_stamped is None else stamped - last_stamped
+            self.time += step if 0 < step <= min(waited + 2, 3600) else self._step if waited == math.inf else waited
+        self._last = stamped, arrived
+        return self.time
+
+
+class Decoder:
+    """While a scene rests, its packets are held undecoded: a larger one wakes them, and a key frame discards them."""
+
+    def __init__(self, stream: VideoStream, tally: Tally) -> None:
+        self._codec = stream.codec_context
+        self._tick = float(stream.time_base or 0)
+        self._clock = Clock(1 / float(stream.guessed_rate or 25))
+        self._tally = tally
+        self._reformatter = VideoReformatter()
+        self._held: list[av.Packet[Any]] = []
+        self._smallest = _MOST_IDLE_BYTES
+        self._frame: av.VideoFrame | None = None
+
+    @property
+    def time(self) -> float:
+        return self._clock.time
+
+    def is_idle(self, packet: "av.Packet[Any]") -> bool:
+        """Whether a packet is too small to show anything new."""
+        if packet.is_keyframe or not packet.size:
+            return False
+        self._smallest = min(self._smallest, packet.size)
+        return packet.size <= min(self._smallest + _IDLE_SLACK, _MOST_IDLE_BYTES)
+
+    @property
+    def frames_stand_alone(self) -> bool:
+        return self._codec.codec.intra_only
+
+    def feed(self, packet: "av.Packet[Any]", arrived: float | None, may_hold: bool) -> Iterator[Moment]:
+        """A held packet repeats the last frame. A stream that reorders its frames is always decoded."""
+        self._tally.read += packet.size > 0
+        in_order = not self._codec.has_b_frames
+        if packet.is_keyframe or self.frames_stand_alone:
+            self._held.clear()
+        if may_hold and in_order and self._frame and packet.size and len(self._held) < _MOST_HELD:
+            self._held.append(packet)
+            yield Moment(self._time(packet.pts, arrived), self._frame)
+            return
+        for earlier in self._held:
+            self._decode(earlier)
+        self._held.clear()
+        for self._frame in self._decode(packet):
+            yield Moment(self._time(self._frame.pts, arrived), self._frame)
+
+    def picture(self, frame: av.VideoFrame) -> Picture:
+        """The frame's planes, upright. The usual formats are not copied."""
+        turns = round(frame.rotation / 90)
+        if frame.format.name not in ("yuv420p", "yuvj420p"):
+            frame = self._reformatter.reformat(frame, format="yuv420p")
+        y, u, v = (
+            np.rot90(np.ndarray((plane.height, plane.width), np.uint8, plane, strides=(plane.line_size, 1)), turns)
+            for plane in frame.planes
+        )
+        full_range = frame.color_range == ColorRange.JPEG or frame.format.name == "yuvj420p"
+        return Picture(y, u, v, full_range, frame.colorspace == Colorspace.ITU709)
+
+    def _time(self, stamp: int | None, arrived: float | None) -> float:
+        return self._clock.tick(None if stamp is None else stamp * self._tick, arrived)
+
+    def _decode(self, packet: "av.Packet[Any]") -> list[av.VideoFrame]:
+        try:
+            return self._codec.decode(packet)
+        except av.FFmpegError:
+            self._tally.damaged += 1
+            return []

@@ -1,0 +1,195 @@
+"""One camera's thread: connect, decode, gate on motion, and pass regions to `detect`."""
+
+import logging
+import math
+import threading
+import time
+from typing import Any
+
+import av
+from msgspec.structs import replace
+
+from facecase.events import new_id
+from facecase.picture import Picture
+from facecase.settings.pipeline import Camera
+from facecase.sources import source
+from facecase.stages.gate import Gate, preview
+from facecase.views import Tally
+from facecase.wire import MOST_SIDE, Frame, Stamp
+from facecase_services.capture.decoder import Decoder, Moment
+from facecase_services.capture.feed import Feed
+from facecase_services.capture.source import CameraDown, PasswordRefused, opened
+from facecase_services.capture.substream import Substream
+from facecase_services.context import Context
+from facecase_services.link import Sender
+
+log = logging.getLogger(__name__)
+
+_HEARTBEAT = 1.0
+_RESTING_AFTER = 1.0
+_MOST_BLIND = 30.0
+
+
+def retry_delay(failures: int, refused: bool) -> float:
+    """Seconds before the next try. Cameras lock out those who repeat a wrong password quickly."""
+    return min(0.25 * 2 ** min(failures, 10), 5.0) * (4 if refused else 1)
+
+
+class Watcher(threading.Thread):
+    def __init__(self, context: Context, name: str, camera: Camera) -> None:
+        super().__init__(name=name, daemon=True)
+        self.camera = camera
+        self.origin = source(camera)
+        self.stopping = threading.Event()
+        self.failed = False
+        self.turned = time.monotonic()
+        """When the thread last showed that it does not hang."""
+        self._settings = context.settings
+        self._sender = Sender(context, "detect")
+        self._tally = Tally()
+        self._substream = Substream(name, camera, self.stopping) if camera.substream else None
+        self._state: tuple[bool, str | None] | None = None
+        self._begin_connection()
+
+    def run(self) -> None:
+        if self.origin.kind == "file":
+            self._play_file()
+        else:
+            self._stay_connected()
+        self._sender.wait(self._turn)
+        self._sender.close()
+
+    def _begin_connection(self) -> None:
+        self._connection, self._gate = new_id(), Gate(self.camera)
+        self._sampled: tuple[av.VideoFrame, Picture] | None = None
+        self._media_time = self._busy = 0.0
+        self._sent = self._sent_media_time = -math.inf
+
+    def _play_file(self) -> None:
+        began = time.monotonic()
+        try:
+            with opened(self.origin, self.camera.hardware) as (container, stream):
+                decoder = Decoder(stream, self._tally)
+                for packet in container.demux(stream):
+                    if self._settings.realtime:
+                        while (early := began + decoder.time - time.monotonic()) > 0 and not self.stopping.is_set():
+                            self._idle(min(early, _HEARTBEAT))
+                    if self.stopping.is_set():
+                        break
+                    self._take(decoder, packet, None)
+            if self._state is None and not self.stopping.is_set():
+                raise CameraDown(f"{self.origin.label} holds no frame that can be decoded")
+            self._report(False, "stopped" if self.stopping.is_set() else "end of file")
+        except CameraDown as error:
+            log.error("camera %s: %s", self.name, error)
+            self.failed = True
+            self._report(False, str(error))
+
+    def _stay_connected(self) -> None:
+        failures, told = 0, set()
+        while not self.stopping.is_set():
+            self._begin_connection()
+            feed = Feed(self.origin, self.camera.hardware, self._tally)
+            try:
+                self._follow(feed)
+            except CameraDown as error:
+                feed.close()
+                if self._media_time > 5:
+                    failures, told = 0, set()
+                if str(error) not in told:
+                    told.add(str(error))
+                    log.warning("camera %s: %s. Retrying", self.name, error)
+                self._report(False, str(error))
+                failures += 1
+                until = time.monotonic() + retry_delay(failures, isinstance(error, PasswordRefused))
+                while (left := until - time.monotonic()) > 0 and not self.stopping.is_set():
+                    self._idle(min(left, _HEARTBEAT))
+            feed.close()
+        self._report(False, "stopped")
+
+    def _follow(self, feed: Feed) -> None:
+        decoded = time.monotonic()
+        while not self.stopping.is_set():
+            if not (arrival := feed.next(0.5)):
+                self._idle(0)
+            elif self._take(arrival.decoder, arrival.packet, arrival.time):
+                decoded = arrival.time
+            if time.monotonic() - decoded > _MOST_BLIND:
+                raise CameraDown(f"{self.origin.label} sends nothing that can be decoded: check its codec")
+
+    def _take(self, decoder: Decoder, packet: "av.Packet[Any]", arrived: float | None) -> bool:
+        """Decodes a packet or holds it, and says whether there was a frame."""
+        self._turn()
+        began, wishes = time.thread_time(), self._sender.wishes
+        resting = decoder.time - self._gate.moved > _RESTING_AFTER and decoder.is_idle(packet)
+        if self._substream and self._substream.is_still():
+            resting = not wishes.wanted and not self._is_watched()
+        unneeded = decoder.frames_stand_alone and not self._gate.is_due(decoder.time, wishes)
+        moments = list(decoder.feed(packet, arrived, may_hold=resting or unneeded))
+        self._busy += time.thread_time() - began
+        for moment in moments:
+            self._media_time = moment.time
+            if not unneeded:
+                self._sample(decoder, moment, arrived)
+        return bool(moments)
+
+    def _sample(self, decoder: Decoder, moment: Moment, arrived: float | None) -> None:
+        """A file waits for `detect`. A live camera drops the sample, and its changes wait for the next one."""
+        if not self._gate.may_be_due(moment.time):
+            return
+        if arrived is None:
+            self._sender.wait(self._turn)
+        free = self._sender.free()
+        if not self._gate.is_due(moment.time, self._sender.wishes):
+            return
+        if not free:
+            self._tally.dropped += 1
+            return
+        began = time.thread_time()
+        unchanged = self._sampled is not None and self._sampled[0] is moment.frame
+        if self._sampled is None or not unchanged:
+            if max(moment.frame.width, moment.frame.height) > MOST_SIDE:
+                raise CameraDown(f"{self.origin.label} has frames over {MOST_SIDE} pixels a side: lower its resolution")
+            self._sampled = moment.frame, decoder.picture(moment.frame)
+        picture = self._sampled[1]
+        regions = self._gate.regions(picture, moment.time, self._sender.wishes, unchanged)
+        self._tally.analysed += 1
+        if self._state and not self._state[0]:
+            log.info("camera %s is back", self.name)
+        self._state = True, None
+        tracking = bool(self._sender.wishes.followed)
+        if regions or self._is_watched() or moment.time - self._sent_media_time >= (0.3 if tracking else _HEARTBEAT):
+            stamp = self._stamp(arrived)
+            stamp.preview = preview(picture) if self._is_watched() else None
+            if regions:
+                stamp.stages["capture"], self._busy = self._busy + time.thread_time() - began, 0.0
+            self._send(Frame(stamp, regions))
+
+    def _is_watched(self) -> bool:
+        return self._settings.draw is not None or self.name in self._sender.wishes.watched
+
+    def _idle(self, seconds: float) -> None:
+        """Waits, and keeps telling the later stages how the camera is."""
+        self.stopping.wait(seconds)
+        self._turn()
+        if self._state and time.monotonic() - self._sent >= _HEARTBEAT and self._sender.free():
+            self._send(Frame(self._stamp(), []))
+
+    def _report(self, up: bool, reason: str) -> None:
+        self._state = up, reason
+        self._sender.wait(self._turn)
+        self._send(Frame(self._stamp(), []))
+
+    def _stamp(self, arrived: float | None = None) -> Stamp:
+        assert self._state
+        now = time.time() - (0 if arrived is None else time.monotonic() - arrived)
+        return Stamp(
+            self.name, self._connection, *self._state, now, self._media_time, self._gate.scope, replace(self._tally)
+        )
+
+    def _send(self, frame: Frame) -> None:
+        self._sent, self._sent_media_time = time.monotonic(), self._media_time
+        self._sender.send(frame)
+
+    def _turn(self) -> None:
+        self.turned = time.monotonic()

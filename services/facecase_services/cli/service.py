@@ -1,0 +1,40 @@
+"""`facecase service`."""
+
+import importlib
+import logging
+import threading
+
+import click
+
+from facecase.settings import Settings
+from facecase_services.cli.options import events_option, http_option, json_option, method_option, with_settings
+from facecase_services.cli.run import sources_argument, with_cameras
+
+log = logging.getLogger(__name__)
+
+
+@click.command("service")
+@click.argument("name", metavar="NAME", type=click.Choice(["capture", "detect", "extract", "match", "web", "notify"]))
+@sources_argument
+@method_option
+@json_option
+@events_option
+@http_option
+@with_settings
+def service_command(settings: Settings, name: str, sources: tuple[str, ...], as_json: bool) -> None:
+    """Run one process alone, under a supervisor of your own.
+
+    NAME is capture, detect, extract, match, web or notify. They start in any order, and find each other through the
+    data folder or the config file's [links]. Only capture takes SOURCEs, and only match prints events.
+    """
+    from facecase_services.context import Context
+
+    context = Context(with_cameras(settings, sources), output="json" if as_json else "text")
+    context.stop_on_signals()
+
+    def announce() -> None:
+        context.ready.wait()
+        log.info("%s is ready", name)
+
+    threading.Thread(target=announce, daemon=True).start()
+    importlib.import_module(f"facecase_services.{name}").serve(context)

@@ -1,0 +1,80 @@
+"""The real pipeline, on a generated RTSP stream and a case base that is thrown away."""
+
+import logging
+import tempfile
+import threading
+from pathlib import Path
+
+import numpy as np
+from msgspec.structs import replace
+
+from facecase import models, scenes
+from facecase.base.cases import CaseBase
+from facecase.base.connection import connect
+from facecase.enrolment import enroll
+from facecase.errors import Unavailable
+from facecase.examiner import Examiner
+from facecase.photos import read_photo
+from facecase.portraits import portrait
+from facecase.settings import Settings
+from facecase.settings.pipeline import Camera
+from facecase.vision.covers import cover
+from facecase_services.demo.clip import write_clip
+from facecase_services.demo.rtsp import Recording, RtspServer
+from facecase_services.supervisor.pipeline import run_pipeline, stop_on_signals
+from facecase_services.web import address, tokens
+
+log = logging.getLogger(__name__)
+
+KNOWN, STRANGER = "Grace Hopper", "Eileen Collins"
+_CAST = ((KNOWN, False), (KNOWN, True), (STRANGER, False), (STRANGER, True))
+_RATE = 15
+
+
+def demo(given: Settings, output: str, forever: bool) -> None:
+    """Takes only the method, the models and the addresses from the user's settings, and touches none of their data."""
+    stopping = stop_on_signals()
+    with tempfile.TemporaryDirectory(prefix="facecase-demo-") as folder:
+        settings = _with_a_method(given)
+        settings = Settings(
+            data=folder, models=settings.models, method=settings.method, events=given.events, http=given.http,
+            web=given.web, links=replace(given.links, detect=None, extract=None, match=None, views=None, elsewhere=[]),
+        )  # fmt: skip
+        with connect(settings) as client:
+            examiner = Examiner(settings)
+            list(enroll(CaseBase(client), examiner, [(KNOWN, portrait(KNOWN))]))
+            log.info(
+                "enrolled %s from one photo. She comes bare, then masked, and then a stranger does the same", KNOWN
+            )
+            recording = Recording.of(_film(Path(folder) / "demo.mkv", examiner))
+            with RtspServer(recording, laps=10**9 if forever else 1) as server:
+                threading.Thread(target=lambda: server.played.wait() and stopping.set(), daemon=True).start()
+                settings = replace(settings, cameras={"demo": Camera(server.url)})
+                run_pipeline(settings, output, stopping, lambda: _announce(settings))
+
+
+def _with_a_method(settings: Settings) -> Settings:
+    try:
+        needed = models.MODELS if settings.method == "cells" else ()
+        found = [models.require(model, settings) for model in needed] or [models.find(models.YUNET, settings)]
+    except Unavailable as error:
+        log.warning("the demo uses --method lbp, as the default method cannot start: %s", str(error).partition(": ")[0])
+        return replace(settings, method="lbp", models=None)
+    return replace(settings, models=found[0] and str(found[0].parent))
+
+
+def _film(path: Path, examiner: Examiner) -> Path:
+    appearances = []
+    for turn, (name, masked) in enumerate(_CAST):
+        image = portrait(name)
+        if masked:
+            landmarks = examiner.faces(read_photo(image))[0].detection.landmarks
+            image = cover(image, landmarks, "mask", np.random.default_rng(1))[0]
+        appearances.append(scenes.Appearance(image, 1 + 4 * turn, 3.2 + 4 * turn, (240 + 160 * (turn % 2), 200)))
+    return write_clip(path, scenes.frames(scenes.backdrop(640, 360), appearances, 17, _RATE), _RATE)
+
+
+def _announce(settings: Settings) -> None:
+    log.info("ready: events on %s", settings.events)
+    if settings.http != "off":
+        log.info("open the page at %s", address.sign_in_link(settings, tokens.Tokens(settings).owner))

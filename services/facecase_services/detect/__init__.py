@@ -1,0 +1,40 @@
+"""The detect process: regions in, tracks and their best faces out."""
+
+import time
+
+from msgspec.structs import replace
+
+from facecase import methods
+from facecase.stages.sighter import Sighter
+from facecase.vision.detector import load_detector
+from facecase.wire import Frame, Sighting, Wishes
+from facecase_services.context import Context
+from facecase_services.link import Receiver, Sender
+
+
+def serve(context: Context) -> None:
+    receiver, sender = Receiver(context, "detect", Frame), Sender(context, "extract")
+    detector, least_width = load_detector(context.settings), methods.load(context.settings).least_width
+    sighters: dict[str, tuple[object, Sighter]] = {}
+
+    def stage(frame: Frame) -> Wishes:
+        stamp, began = frame.stamp, time.perf_counter()
+        if stamp.up:
+            scene = stamp.connection, stamp.scope.size
+            if stamp.camera not in sighters or sighters[stamp.camera][0] != scene:
+                sighters[stamp.camera] = scene, Sighter(detector, least_width)
+            sighting, wishes = sighters[stamp.camera][1].update(frame, sender.wishes.curious)
+        else:
+            sighters.pop(stamp.camera, None)
+            sighting, wishes = Sighting(stamp, []), Wishes()
+        if frame.regions:
+            stamp.stages["detect"] = time.perf_counter() - began
+        sender.wait(context.beat)
+        sender.send(sighting)
+        return replace(wishes, watched=sender.wishes.watched)
+
+    while not context.stopping.is_set():
+        context.beat()
+        receiver.receive(stage, 0.5)
+        sender.free()
+    sender.wait(context.beat)

@@ -1,0 +1,34 @@
+"""The extract process: describes the faces that `detect` picked."""
+
+import time
+
+import numpy as np
+
+from facecase import methods
+from facecase.face import TEMPLATE, Face
+from facecase.wire import Sighting, Wishes
+from facecase_services.context import Context
+from facecase_services.link import Receiver, Sender
+
+
+def serve(context: Context) -> None:
+    receiver, sender = Receiver(context, "extract", Sighting), Sender(context, "match")
+    describer = methods.load(context.settings).describer()
+    blank = Face(np.zeros((112, 112, 3), np.uint8), TEMPLATE, 112, 1)
+    describer.describe(blank)  # compiles kernels now, not while the first visitor waits
+
+    def stage(sighting: Sighting) -> Wishes:
+        began = time.perf_counter()
+        for track in sighting.tracks:
+            if track.look:
+                track.look.description = describer.describe(track.look.face)
+                sighting.stamp.stages["extract"] = time.perf_counter() - began
+        sender.wait(context.beat)
+        sender.send(sighting)
+        return sender.wishes
+
+    while not context.stopping.is_set():
+        context.beat()
+        receiver.receive(stage, 0.5)
+        sender.free()
+    sender.wait(context.beat)

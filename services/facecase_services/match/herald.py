@@ -1,0 +1,56 @@
+"""Sends each event to the subscribers, the Redis stream and standard output. None of them can delay another."""
+
+import sys
+import time
+
+import zmq
+
+from facecase import events
+from facecase.base.journal import Journal, Visit
+from facecase.events import Event
+from facecase.recogniser import Recogniser
+from facecase.stages.evidence import Glimpse
+from facecase.stages.visits import Announcement
+from facecase_services.lines import event_line
+from facecase_services.context import Context
+from facecase_services.match.outlet import Outlet
+
+_MOST_WAITING_CROPS = 500
+_PATIENCE = 3.0
+
+
+class Herald:
+    def __init__(self, context: Context, journal: Journal, recogniser: Recogniser) -> None:
+        self.unheard = False
+        """Whoever read standard output has gone, as after `| head`."""
+        self._context = context
+        self._recogniser = recogniser
+        self._socket = context.sockets.listen("events", zmq.PUB, sndhwm=10_000, maxmsgsize=4096)
+        self._stream: Outlet[tuple[Event, Visit | None]] = Outlet("Redis", lambda entry: journal.append(*entry))
+        self._output = Outlet("standard output", self._print)
+
+    def announce(self, news: list[Announcement]) -> None:
+        for each in news:
+            self._socket.send_multipart([events.topic(each.event), events.encode(each.event)])
+            self._output.put(each.event)
+            keep = each.glimpse and self._stream.backlog < _MOST_WAITING_CROPS
+            self._stream.put((each.event, self._visit(each.glimpse) if each.glimpse and keep else None))
+
+    def close(self) -> None:
+        self._stream.drain(_PATIENCE, self._context.beat)
+        self._output.drain(_PATIENCE, self._context.beat)
+        time.sleep(0.05)  # ZeroMQ's own thread sends the last events
+
+    def _visit(self, glimpse: Glimpse) -> Visit:
+        case = next((hit.case for hit in glimpse.retrieval.hits), None)
+        agreement = self._recogniser.agreement(glimpse.description, case) if case else None
+        return Visit(glimpse.face, glimpse.description, self._recogniser.method.key, case, agreement)
+
+    def _print(self, event: Event) -> None:
+        as_json = self._context.output == "json"
+        line = events.encode(event) if as_json else event_line(event).encode(sys.stdout.encoding, "replace")
+        try:
+            sys.stdout.buffer.write(line + b"\n")
+            sys.stdout.buffer.flush()
+        except BrokenPipeError:
+            self.unheard = True

@@ -1,0 +1,14 @@
+"""What every facecase process sets before it loads a library."""
+
+import logging
+import os
+
+
+def prepare_process() -> None:
+    # Each library would start a thread a core in every process. Ours are parallel by process and by camera.
+    for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "NUMBA_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"):
+        os.environ.setdefault(name, "1")
+    os.umask(0o077)  # whatever it writes may show who was where
+    logging.basicConfig(format="facecase: %(message)s")
+    for name in ("facecase", "facecase_services"):
+        logging.getLogger(name).setLevel(logging.INFO)

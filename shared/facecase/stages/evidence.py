@@ -1,0 +1,92 @@
+"""Adds up what a track's looks say about who it is."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+from facecase.events import Box, Occlusion
+from facecase.face import Face
+from facecase.methods import Description, Hit, Retrieval
+
+_KEPT = 6
+_MOST_STRENGTH_OVER_MEDIAN = 2.0
+_NO_LIKENESS = 1.5
+
+
+@dataclass
+class Glimpse:
+    """A described look, with its frame's times and box, and what it retrieved."""
+
+    time: float
+    media_time: float
+    box: Box
+    face: Face
+    quality: float
+    description: Description
+    poor: str | None
+    retrieval: Retrieval
+
+    @property
+    def reason(self) -> str | None:
+        return self.poor or self.retrieval.reason
+
+    def strength(self, person: str) -> float:
+        return next((max(hit.strength, 0.0) for hit in self.retrieval.hits if hit.owner == person), 0.0)
+
+
+class Evidence:
+    """A track's latest glimpses. Those that are too poor to judge count only while there are no others."""
+
+    def __init__(self) -> None:
+        self.glimpses: list[Glimpse] = []
+        self.occlusion: Occlusion | None = None
+        """What is hidden. It changes only when two glimpses in a row agree."""
+
+    @property
+    def usable(self) -> list[Glimpse]:
+        return [glimpse for glimpse in self.glimpses if not glimpse.reason]
+
+    @property
+    def best(self) -> Glimpse:
+        return max(self.usable or self.glimpses, key=lambda glimpse: glimpse.quality)
+
+    def add(self, glimpse: Glimpse) -> None:
+        self.glimpses.append(glimpse)
+        if len(self.glimpses) > _KEPT:
+            self.glimpses.pop(next((at for at, old in enumerate(self.glimpses[:-2]) if old.reason), 0))
+        latest = [each.retrieval.occlusion for each in (self.usable or self.glimpses)[-2:]]
+        if self.occlusion is None or latest[0].hidden == latest[-1].hidden:
+            self.occlusion = latest[-1]
+
+    def doubts(self, person: str | None) -> bool:
+        """Whether the latest glimpse disagrees with the others, so that another would settle something."""
+        latest = (self.usable or self.glimpses)[-1]
+        hides_other = self.occlusion is not None and latest.retrieval.occlusion.hidden != self.occlusion.hidden
+        return hides_other or (person is not None and latest.strength(person) < _NO_LIKENESS)
+
+    def forget_if_not(self, person: str) -> None:
+        """Two glimpses in a row that are nothing like `person` mean that the track has passed to someone else."""
+        latest = self.usable[-2:]
+        if len(latest) == 2 and all(glimpse.strength(person) < _NO_LIKENESS for glimpse in latest):
+            self.glimpses = latest
+
+    def combined(self) -> Retrieval:
+        """Each person's mean strength, weighted by quality.
+
+        A glimpse that does not match a person counts as zero for them, and no single one can carry the rest.
+        """
+        assert self.occlusion
+        if not (usable := self.usable):
+            return Retrieval(self.best.retrieval.hits, self.occlusion, self.best.reason)
+        cases: dict[str, list[Hit]] = defaultdict(list)
+        for glimpse in usable:
+            for hit in glimpse.retrieval.hits:
+                cases[hit.owner].append(hit)
+        weights = [glimpse.quality + 0.01 for glimpse in usable]
+        hits = []
+        for person, theirs in cases.items():
+            strengths = [glimpse.strength(person) for glimpse in usable]
+            most = sorted(strengths)[len(usable) // 2 if len(usable) != 2 else 0] * _MOST_STRENGTH_OVER_MEDIAN
+            total = sum(min(strength, most) * weight for strength, weight in zip(strengths, weights, strict=True))
+            hits.append(Hit(person, max(theirs, key=lambda hit: hit.strength).case, total / sum(weights)))
+        hits.sort(key=lambda hit: (hit.strength, self.best.strength(hit.owner)), reverse=True)
+        return Retrieval(hits[:5], self.occlusion)
