@@ -1,0 +1,34 @@
+"""Aligns a face on its visible units, and describes it."""
+
+import cv2
+import numpy as np
+
+from facecase.face import Face
+from facecase.methods import Description
+from facecase.methods.lbp import descriptors
+from facecase.methods.lbp.layout import CONDITIONS, LAYOUTS, UNIT_SCALE
+from facecase.methods.lbp.reference import of_length_one, reference
+from facecase.settings.lbp import Lbp
+
+_PAPER = {"single": descriptors.single, "multi": descriptors.multi, "projected": descriptors.projected}
+
+
+class LbpDescriber:
+    def __init__(self, options: Lbp) -> None:
+        self._options = options
+        self._layout = LAYOUTS[options.descriptor]
+        self._sight, self._likeness = reference()
+
+    def describe(self, face: Face) -> Description:
+        grey, pose = descriptors.posed(face)
+        if self._options.refine:
+            pose = self._sight.refined(grey, pose)
+        picture = descriptors.picture(grey, pose)
+        histograms = descriptors.multi(picture)
+        inside = descriptors.unit_means(np.ones(grey.shape, np.float32), pose)
+        seen = self._sight.visible(histograms) * inside * (not face.strip)
+        vectors, factors = self._likeness.of(histograms, seen > 0.5)
+        paper = _PAPER.get(self._options.descriptor)
+        units = paper(picture) if paper else descriptors.as_bytes(vectors * UNIT_SCALE)
+        visible = cv2.resize(seen.reshape(6, 6), (self._layout.side,) * 2) > 0.5
+        return self._layout.pack(units, visible, of_length_one(factors[:CONDITIONS]))
