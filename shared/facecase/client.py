@@ -14,7 +14,7 @@ from facecase.errors import Refused
 from facecase.events import Event
 from facecase.examiner import Examiner
 from facecase.finding import Choice
-from facecase.identification import Sighting, identify
+from facecase.identification import Identification, identify
 from facecase.parallel import in_order
 from facecase.photos import PhotoSource, read_photo
 from facecase.recogniser import Recogniser
@@ -72,12 +72,14 @@ class Client:
         """As `enroll`, on all cores, with one result or refusal for each (person, photo)."""
         return list(enroll(self.base, self._examiner, photos, face, strip))
 
-    def identify(self, photo: PhotoSource, *, strip: bool = False) -> list[Sighting]:
+    def identify(self, photo: PhotoSource, *, strip: bool = False) -> list[Identification]:
         """Every face in a photo, largest first. Raises `Refused` where the photo cannot be read."""
         self._recogniser.refresh()
         return self._identify(photo, strip)
 
-    def identify_all(self, photos: Iterable[PhotoSource], *, strip: bool = False) -> Iterator[list[Sighting] | Refused]:
+    def identify_all(
+        self, photos: Iterable[PhotoSource], *, strip: bool = False
+    ) -> Iterator[list[Identification] | Refused]:
         """As `identify`, on all cores, with one result or refusal for each photo."""
         self._recogniser.refresh()
         return in_order(lambda photo: self._identify(photo, strip), photos)
@@ -85,7 +87,7 @@ class Client:
     def people(self) -> list[Person]:
         return self.base.people()
 
-    def _identify(self, photo: PhotoSource, strip: bool) -> list[Sighting]:
+    def _identify(self, photo: PhotoSource, strip: bool) -> list[Identification]:
         return identify(self._recogniser, self._examiner, read_photo(photo), strip)
 
     @functools.cached_property

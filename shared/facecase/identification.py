@@ -8,17 +8,17 @@ from facecase.photos import Photo
 from facecase.recogniser import Recogniser
 
 
-class Sighting(Decision, frozen=True, kw_only=True):
+class Identification(Decision, frozen=True, kw_only=True):
     """A face in a photo, and who it is. `box` and `landmarks` are in the pixels of the upright photo."""
 
     box: Box
     landmarks: list[tuple[float, float]]
 
 
-def identify(recogniser: Recogniser, examiner: Examiner, photo: Photo, strip: bool = False) -> list[Sighting]:
+def identify(recogniser: Recogniser, examiner: Examiner, photo: Photo, strip: bool = False) -> list[Identification]:
     """Every face, largest first."""
     return [
-        Sighting(
+        Identification(
             box=found.detection.pixel_box,
             landmarks=[(round(x, 1), round(y, 1)) for x, y in found.detection.landmarks.tolist()],
             **msgspec.structs.asdict(recogniser.decide(examiner.describe(found.face).retrieve(recogniser.search))),

@@ -9,15 +9,15 @@ from typing import TYPE_CHECKING
 import click
 import msgspec
 
-from facecase.errors import ConfigError, Unavailable
+from facecase.errors import Unavailable
 from facecase.names import printable
 from facecase.settings import Settings
-from facecase_services.cli.batch import Batch, json_path, paths_argument, strip_option
+from facecase_services.cli.batch import Batch, json_path, make_folder, paths_argument, strip_option
 from facecase_services.cli.options import json_option, method_option, with_settings
 from facecase_services.lines import decision_line
 
 if TYPE_CHECKING:
-    from facecase.identification import Sighting
+    from facecase.identification import Identification
     from facecase.methods import Method
     from facecase.photos import Photo
 
@@ -60,22 +60,24 @@ def identify_command(
     if not len(recogniser):
         log.warning("the case base is empty, so every face is unknown: add people with `facecase enroll`")
 
-    def work(file: Path) -> "list[Sighting]":
+    def work(file: Path) -> "list[Identification]":
         photo = read_photo(file)
-        sightings = identify(recogniser, examiner, photo, strip)
+        faces = identify(recogniser, examiner, photo, strip)
         if draw:
-            _draw(photo, sightings, examiner.method, drawings[file])
-        return sightings
+            _draw(photo, faces, examiner.method, drawings[file])
+        return faces
 
-    for file, sightings in batch.accepted(files, in_order(work, files)):
-        for sighting in sightings or [None]:
-            batch.say(_json(file, sighting, settings) if as_json else _text(file, sighting, len(sightings)))
+    for file, faces in batch.accepted(files, in_order(work, files)):
+        for face in faces:
+            batch.say(_json(file, face, settings) if as_json else _text(file, face, len(faces)))
+        if not faces:
+            batch.say(_json(file, None, settings) if as_json else _text(file, None, 0))
     batch.finish()
 
 
-def _json(file: Path, sighting: "Sighting | None", settings: Settings) -> bytes:
-    if sighting:
-        fields = msgspec.structs.asdict(sighting)
+def _json(file: Path, face: "Identification | None", settings: Settings) -> bytes:
+    if face:
+        fields = msgspec.structs.asdict(face)
     else:
         fields = {"status": "no_face", "score": 0.0, "candidates": [], "method": settings.method}
         fields |= dict.fromkeys(("person", "person_id", "occlusion", "reason", "box", "landmarks"))
@@ -83,17 +85,14 @@ def _json(file: Path, sighting: "Sighting | None", settings: Settings) -> bytes:
     return msgspec.json.encode({"v": 1, "type": "identity", "id": line_id, "file": json_path(file)} | fields)
 
 
-def _text(file: Path, sighting: "Sighting | None", faces: int) -> str:
-    place = " at {},{}".format(*sighting.box) if sighting and faces > 1 else ""
-    return f"{printable(str(file), 5000)}{place}: {decision_line(sighting) if sighting else 'no face'}"
+def _text(file: Path, face: "Identification | None", faces: int) -> str:
+    place = " at {},{}".format(*face.box) if face and faces > 1 else ""
+    return f"{printable(str(file), 5000)}{place}: {decision_line(face) if face else 'no face'}"
 
 
 def _drawing_paths(files: list[Path], folder: Path) -> dict[Path, Path]:
     """A name for each photo's drawing that is neither another's nor one of the photos."""
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise ConfigError(f"--draw: cannot write to the folder {folder}: {error.strerror}") from None
+    make_folder(folder, "--draw")
     taken, drawings = {file.name.casefold() for file in files}, {}
     numbers: dict[str, itertools.count[int]] = {}
     for file in files:
@@ -106,14 +105,14 @@ def _drawing_paths(files: list[Path], folder: Path) -> dict[Path, Path]:
     return drawings
 
 
-def _draw(photo: "Photo", sightings: "list[Sighting]", method: "Method", path: Path) -> None:
+def _draw(photo: "Photo", faces: "list[Identification]", method: "Method", path: Path) -> None:
     from PIL import Image
 
     from facecase.vision.draw import annotate
 
     image = photo.pixels().copy()
-    for sighting in sightings:
-        annotate(image, sighting.box, sighting.landmarks, sighting, method.extent)
+    for face in faces:
+        annotate(image, face.box, face.landmarks, face, method.extent)
     try:
         Image.fromarray(image[..., ::-1]).save(path, quality=90)
     except OSError as error:

@@ -17,12 +17,14 @@ class Trial(NamedTuple):
 
     `rank` is the place of its own person among the candidates, or 0. `score` is what a threshold must not exceed for
     the best candidate to be named, and is −inf where none would be. `named` is whether the settings' threshold did.
+    `found` is whether the photo gave a face at all.
     """
 
     person: str
     rank: int = 0
     score: float = -math.inf
     named: bool = False
+    found: bool = True
 
 
 class Figure(msgspec.Struct, frozen=True):
