@@ -23,7 +23,7 @@ _PARTS: dict[Part, tuple[slice, slice | list[int]]] = {
 }
 """Where each part lies on the units, divided 24 × 24."""
 
-_STRANGERS_MEAN, _STRANGERS_SPREAD = 0.19, 0.165
+_STRANGERS_MEAN, _STRANGERS_SPREAD = 0.19, 0.18
 """Of the discounted similarity, on one fixed camera. On photos from anywhere they are 0 and 0.14."""
 
 _SAME_CONDITIONS = 1.5
