@@ -96,9 +96,9 @@ def _scarf(face: _Sitter, rng: Generator) -> _Layer:
 
 
 def _sunglasses(face: _Sitter, rng: Generator) -> _Layer:
-    half_width, half_height = rng.uniform(13, 19.5), rng.uniform(8, 14.5)
+    half_width, half_height = rng.uniform(12.5, 19.5), rng.uniform(7.5, 14.5)
     squareness, droop = rng.choice([1.0, rng.uniform(0.5, 1)]), rng.choice([0, rng.uniform(0, 0.25)])
-    centres = face.eyes + (0.25 * face.turn + rng.normal(0, 1), rng.uniform(-1.5, 3.5))
+    centres = face.eyes + np.array([0.25 * face.turn + rng.normal(0, 1), rng.uniform(-1.5, 3.5)])
     angles = np.linspace(0, 2 * np.pi, 16, endpoint=False)
     ring = np.stack([np.cos(angles), np.sin(angles)], 1)
     ring = np.sign(ring) * np.abs(ring) ** squareness
@@ -113,15 +113,16 @@ def _sunglasses(face: _Sitter, rng: Generator) -> _Layer:
         frame += _line([centres[0] - (0, 4), (face.left - 3, 48)], thickness)
         frame += _line([centres[1] - (0, 4), (face.right + 3, 48)], thickness)
 
-    tint = rng.uniform(0, 35) + rng.uniform(0, 1, 3) * rng.choice([5, 25, 60, 170], p=[0.35, 0.35, 0.22, 0.08])
+    tint = rng.uniform(0, 28) + rng.uniform(0, 1, 3) * rng.choice([5, 25, 60, 170], p=[0.35, 0.35, 0.22, 0.08])
     glass = np.zeros_like(face.image) + tint.astype(np.float32)
     if rng.random() < 0.6:  # the eyes show faintly, more so lower down
-        clear = rng.uniform(0.05, 0.4) * (1 + rng.uniform(0, 0.05) * (_ROWS - centres[0, 1])).clip(0, 1.4)
-        glass += face.image * clear[..., None] * rng.uniform((0.5, 0.6, 0.8), 1).astype(np.float32)
+        clear = rng.uniform(0.05, 0.5) * (1 + rng.uniform(0, 0.05) * (_ROWS - centres[0, 1])).clip(0, 1.3)
+        glass += face.image * clear[..., None] * rng.uniform((0.4, 0.5, 0.8), 1).astype(np.float32)
     if rng.random() < 0.6:  # reflections
         glass += (fabrics.clouds(_SIDE, int(rng.integers(10, 40)), rng) - 1).clip(0)[..., None] * rng.uniform(20, 130)
     rim = tint if rng.random() < 0.55 else fabrics.colour(rng) * 0.8
-    return _shadowed(_over(glass, rim, 1 - lenses), frame.clip(0, 1), rng)
+    frame = np.maximum(lenses, frame.clip(0, 1) * (1 if rng.random() < 0.7 else rng.random()))  # some are rimless
+    return _shadowed(_over(glass, rim, 1 - lenses), frame, rng)
 
 
 def _object(face: _Sitter, rng: Generator) -> _Layer:

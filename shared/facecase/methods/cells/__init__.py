@@ -1,0 +1,38 @@
+"""The default method: a face is the 7×7 cells of a recognition network, and hidden cells are left out of the sum.
+
+See docs/model-card.md.
+"""
+
+import hashlib
+
+from facecase.errors import ConfigError
+from facecase.methods import Describer, Index, Method
+from facecase.methods.cells import calibration, shipped
+from facecase.settings import Settings
+
+LEAST_WIDTH = 24.0
+LEAST_PEOPLE = 200
+
+
+def method(settings: Settings) -> Method:
+    if settings.cells.model and not settings.cells.calibration:
+        raise ConfigError(
+            "cells.model needs cells.calibration, or strangers would get names: write one with `facecase calibrate`"
+        )
+    fitted = calibration.load(settings.cells.calibration or shipped.CALIBRATION)
+
+    def describer() -> Describer:
+        from facecase.methods.cells.describer import CellDescriber, load_network
+
+        network = load_network(settings, fitted.bytes_in)
+        if network.key != fitted.network:
+            raise ConfigError("cells.calibration was written for another model: run `facecase calibrate` again")
+        return CellDescriber(network, fitted.means)
+
+    def index() -> Index:
+        from facecase.methods.cells.index import CellIndex
+
+        return CellIndex(fitted)
+
+    key = hashlib.sha256(shipped.version().encode() + fitted.means.tobytes()).hexdigest()[:12]
+    return Method("cells", f"cells-{key}", (0, 0, 112, 112), LEAST_WIDTH, LEAST_PEOPLE, describer, index)

@@ -1,0 +1,70 @@
+"""Measures how alike strangers look to a network, on clear photos that it covers and degrades itself."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from tqdm import tqdm
+
+from facecase.face import Face
+from facecase.methods.cells import kernels
+from facecase.methods.cells.calibration import STRENGTHS, Calibration
+from facecase.methods.cells.describer import CellDescriber, Network
+from facecase.methods.cells.description import unpack
+from facecase.vision import degrade
+from facecase.vision.detector import Detector
+from facecase.vision.spoiling import spoil
+
+_LOOKS = ([], ["mask"], ["sunglasses"], ["object"], ["mask"], [])
+_DEGRADED = 0.35
+_PAIRS = 3_000_000
+_SPREAD_STRENGTH = 3
+
+
+def calibrate(network: Network, bytes_in: bool, faces: Sequence[tuple[str, Face]], detector: Detector) -> Calibration:
+    """From clear faces, each with its person's name."""
+    rng = np.random.default_rng(0)
+    means = np.mean([network.cells(network.scout.look(face)[0]) for _, face in faces[:1000]], 0)
+    describer, described, names = CellDescriber(network, means), [], []
+    for name, face in tqdm(faces, desc="calibrating", unit="photo", disable=None):
+        described.append(describer.describe(face))
+        for covers in _LOOKS:
+            fault = str(rng.choice(degrade.KINDS)) if not covers or rng.random() < _DEGRADED else None
+            if spoilt := spoil(face, covers, fault, detector, rng):
+                described.append(describer.describe(spoilt[0]))
+        names += [name] * (len(described) - len(names))
+    records = np.concatenate([unpack(each, means.shape[1]) for each in described])
+    people = np.unique(names, return_inverse=True)[1]
+    firsts, seconds = np.sort(rng.integers(len(records), size=_PAIRS)), rng.integers(len(records), size=_PAIRS)
+    strangers = people[firsts] != people[seconds]
+    firsts, seconds = firsts[strangers], seconds[strangers]
+    cosines = kernels.cosines(records, firsts, seconds)
+    traits = records["traits"].copy()
+    spreads = _spreads(traits[firsts], traits[seconds], cosines)
+    likenesses = cosines / ((traits @ spreads)[firsts] * traits[seconds]).sum(1)
+    return Calibration(network.key, bytes_in, means, spreads, _at_strengths(likenesses))
+
+
+def _spreads(firsts: np.ndarray, seconds: np.ndarray, cosines: np.ndarray) -> np.ndarray:
+    """The symmetric form in two faces' traits that one cosine in a thousand exceeds.
+
+    Least squares on the cosines' upper halves gives its shape, which a tail alone has too few pairs to settle.
+    """
+    upper = np.triu_indices(firsts.shape[1])
+    terms = firsts[:, upper[0]] * seconds[:, upper[1]] + firsts[:, upper[1]] * seconds[:, upper[0]]
+    moment = cosines.clip(0).astype(np.float32) ** 4
+    ridge = np.eye(terms.shape[1]) * 1e-4 * len(terms)
+    weights = np.zeros(terms.shape[1])
+    weights[0] = moment.mean() ** 0.25 / 2
+    for _ in range(6):
+        spread = terms @ weights.astype(np.float32)
+        slopes = terms / spread[:, None]
+        weights += np.linalg.solve(slopes.T @ slopes + ridge, slopes.T @ (moment / spread**4 - 1)) / 4
+    spreads = np.zeros((firsts.shape[1],) * 2)
+    spreads[upper] = weights
+    return (spreads + spreads.T) * np.quantile(cosines / (terms @ weights), 1 - 10.0**-_SPREAD_STRENGTH)
+
+
+def _at_strengths(likenesses: np.ndarray) -> np.ndarray:
+    """Measured up to strength 4. Beyond it the tail is taken to thin out no faster than it does from 3 to 4."""
+    measured = np.quantile(likenesses, 1 - 10.0 ** -STRENGTHS[:-1])
+    return np.append(measured, measured[-1] + (measured[-1] - measured[-3]) * (STRENGTHS[-1] - STRENGTHS[-2]))

@@ -1,0 +1,46 @@
+"""What was measured of a network on people who are not enrolled: its mean cells, and how alike strangers look to it."""
+
+import os
+import zipfile
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from facecase.errors import ConfigError
+from facecase.methods.cells.description import CELLS, Traits
+
+STRENGTHS = np.array([0, 0.1, 0.3, 0.5, 1, 1.5, 2, 2.5, 3, 3.5, 4, 30])
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """A pair's *likeness* is its cosine over `probe traits @ spreads @ case traits`, the cosine that one pair of
+    strangers in a thousand reaches when seen as these two are. `likenesses` holds the likeness at each of `STRENGTHS`.
+    """
+
+    network: str
+    bytes_in: bool
+    means: np.ndarray
+    spreads: np.ndarray
+    likenesses: np.ndarray
+
+    def save(self, path: Path) -> None:
+        with path.open("wb") as file:
+            np.savez(file, **vars(self))
+
+
+def load(path: str | os.PathLike[str]) -> Calibration:
+    try:
+        with np.load(Path(path).expanduser()) as arrays:
+            return Calibration(
+                str(arrays["network"]),
+                bool(arrays["bytes_in"]),
+                arrays["means"].reshape(CELLS, -1),
+                arrays["spreads"].reshape(len(Traits._fields), len(Traits._fields)),
+                arrays["likenesses"].reshape(STRENGTHS.shape),
+            )
+    except OSError as error:
+        raise ConfigError(f"cells.calibration: cannot read {path}: {error.strerror}") from None
+    except (ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile):
+        raise ConfigError(f"cells.calibration: {path} is not a file that `facecase calibrate` wrote") from None

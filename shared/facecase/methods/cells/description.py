@@ -1,0 +1,93 @@
+"""How a described face is laid out in bytes: one small vector a cell, and which cells can be seen."""
+
+import functools
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from facecase.events import Occlusion, Part
+from facecase.methods import Description
+
+SIDE = 7
+CELLS = SIDE * SIDE
+HIDDEN_CELL = 0.6
+"""A cell is left out when more than this share of it is hidden."""
+
+_HIDDEN_PART = 0.5
+_PARTS: dict[Part, list[tuple[slice, slice]]] = {
+    "forehead": [np.s_[5:9, 9:19]],
+    "eyes": [np.s_[12:15, 8:12], np.s_[12:15, 16:20]],
+    "nose": [np.s_[16:20, 12:16]],
+    "mouth": [np.s_[21:25, 10:18]],
+}
+"""Where each part lies on the scout's map."""
+
+
+class Traits(NamedTuple):
+    """What makes strangers look more or less alike, each from 0 to about 1. `one` is always 1."""
+
+    one: float
+    hidden: float
+    eyes: float
+    mouth: float
+    blur: float
+    grey: float
+
+
+@functools.cache
+def layout(length: int) -> np.dtype:
+    """For vectors of `length` numbers. `total` is the sum of the visible cells; hidden ones are stored as zeros."""
+    fields = [
+        ("traits", "<f4", (len(Traits._fields),)),
+        ("total", "<i2", (length,)),
+        ("visible", "u1", (CELLS,)),
+        ("parts", "u1", (len(_PARTS),)),
+        ("cells", "i1", (CELLS, length)),
+    ]
+    return np.dtype(fields, align=True)
+
+
+def visible_cells(hidden: np.ndarray) -> np.ndarray:
+    """From a square map of what is hidden, one boolean a cell."""
+    return cv2.resize(hidden, (SIDE, SIDE), interpolation=cv2.INTER_AREA).ravel() <= HIDDEN_CELL
+
+
+def pack(cells: np.ndarray, picture: np.ndarray, hidden: np.ndarray) -> Description:
+    """From the centred (49, length) vectors of an aligned picture, and the scout's map."""
+    record = np.zeros(1, layout(cells.shape[1]))
+    visible = visible_cells(hidden)
+    parts = {part: np.mean([hidden[area].mean() for area in areas]) > _HIDDEN_PART for part, areas in _PARTS.items()}
+    cells = cells * visible[:, None]
+    record["cells"] = np.rint(cells * (127 / max(np.abs(cells).max(), 1e-9)))
+    record["total"] = record["cells"].sum(1)
+    record["visible"], record["parts"] = visible, list(parts.values())
+    record["traits"] = Traits(
+        1, 1 - visible.mean(), parts["eyes"], parts["mouth"], *_blur_and_greyness(picture, hidden)
+    )
+    return Description(record.tobytes())
+
+
+def unpack(description: Description, length: int) -> np.ndarray:
+    """An array of one record."""
+    if len(description.data) != layout(length).itemsize:
+        raise ValueError(f"a description of this method has {layout(length).itemsize} bytes")
+    return np.frombuffer(description.data, layout(length))
+
+
+def occlusion(record: np.ndarray) -> Occlusion:
+    visible, parts = record["visible"].tobytes(), record["parts"].tobytes()
+    rows = [list(visible[start : start + SIDE]) for start in range(0, CELLS, SIDE)]
+    hidden = [part for part, is_hidden in zip(_PARTS, parts, strict=True) if is_hidden]
+    return Occlusion(rows, round(visible.count(1) / CELLS, 2), hidden)
+
+
+def _blur_and_greyness(picture: np.ndarray, hidden: np.ndarray) -> tuple[float, float]:
+    """Judged on the skin alone, since a cover's pattern and colour say nothing of the camera."""
+    inner = np.s_[24:104, 24:88]
+    skin = (cv2.resize(cv2.dilate(hidden, np.ones((3, 3))), (112, 112))[inner] < 0.2).astype(np.uint8)
+    grey = cv2.cvtColor(picture[inner], cv2.COLOR_BGR2GRAY)
+    fine, coarse = (cv2.GaussianBlur(grey.astype(np.float32), (0, 0), sigma) for sigma in (1, 2.5))
+    detail = cv2.norm(grey - fine, cv2.NORM_L1, skin) / (cv2.norm(fine - coarse, cv2.NORM_L1, skin) + 1e-6)
+    colour = cv2.mean(picture[inner], skin)[:3]
+    return float(np.clip((0.55 - detail) / 0.3, 0, 1)), float(max(0, 1 - np.ptp(colour) / (0.08 * max(colour) + 1e-6)))

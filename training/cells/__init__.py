@@ -1,0 +1,1 @@
+"""Fits what the `cells` method ships. Run `python -m training.cells --help`."""

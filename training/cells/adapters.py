@@ -1,0 +1,201 @@
+"""Fits low-rank adapters, so that the visible cells of a covered or degraded face give what the clear face's give.
+
+The published network is the teacher. A few thousand photos would be learnt by heart, so most lessons show a blend of two.
+"""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+import torch
+from numpy.random import Generator
+from torch import nn
+from torch.nn import functional
+from tqdm import trange
+
+from facecase.face import TEMPLATE, similarity
+from facecase.methods.cells.description import CELLS, SIDE, visible_cells
+from facecase.methods.cells.sface import ADAPTER_PARTS, Layer
+from facecase.vision.covers import cover
+from facecase.vision.degrade import degrade
+from facecase.vision.fabrics import clouds
+from training.cells.people import Portrait, mirrored, nudged, relit, some_covers, some_fault
+
+FROZEN = 7
+RANK = 48
+RATE = 1.5e-3
+_FACES_A_STEP = 8
+_LOOKS_A_FACE = 3
+_BLENDED = 0.7
+_MARGIN = 16
+_CANVAS = 112 + 2 * _MARGIN
+_CROP = np.array([[1.0, 0, -_MARGIN], [0, 1, -_MARGIN]])
+_STRANGERS = 3072
+_SHARPNESS = 25.0
+REPULSION = 1.0
+"""The weight of moving away from the nearest strangers, against that of agreeing with the clear face."""
+
+
+class Adapted(nn.Module):
+    """A layer whose changes are measured in lengths of its own filters, so that one learning rate suits all layers."""
+
+    def __init__(self, layer: Layer, learns: bool) -> None:
+        super().__init__()
+        self.layer, self.learns = layer, learns
+        self.published = [torch.tensor(values) for values in (layer.weight, layer.bias, layer.slope)]
+        filters = self.published[0].flatten(1)
+        self.lengths = filters.norm(dim=1, keepdim=True)
+        rank = min(RANK, filters.shape[1])
+        self.up = nn.Parameter(torch.zeros(len(filters), rank), learns)
+        self.down = nn.Parameter(nn.init.orthogonal_(torch.empty(rank, filters.shape[1])), learns)
+        self.bias = nn.Parameter(torch.zeros(len(filters)), learns)
+        self.slope = nn.Parameter(torch.zeros(len(filters)), learns)
+
+    def forward(self, features: torch.Tensor, taught: bool) -> tuple[torch.Tensor, torch.Tensor]:
+        """The sums, and what the PReLU makes of them."""
+        weight, bias, slope = self.published
+        if taught and self.learns:
+            weight = weight + (self.lengths * self.up @ self.down).reshape(weight.shape)
+            bias, slope = bias + self.bias, slope + self.slope
+        weight, bias, slope = (values.to(features.dtype) for values in (weight, bias, slope))
+        sums = functional.conv2d(features, weight, bias, self.layer.stride, weight.shape[2] // 2, 1, self.layer.groups)
+        return sums, functional.prelu(sums, slope)
+
+
+class Network(nn.Module):
+    def __init__(self, layers: list[Layer], head: np.ndarray) -> None:
+        super().__init__()
+        self.layers = nn.ModuleList(Adapted(layer, index >= FROZEN) for index, layer in enumerate(layers))
+        self.head = torch.tensor(head).bfloat16()
+
+    def forward(self, pictures: np.ndarray, taught: bool = True) -> torch.Tensor:
+        """From aligned pictures to (pictures, 49, 128)."""
+        features = torch.cat([self._stem(pictures[start : start + 2]) for start in range(0, len(pictures), 2)])
+        for layer in self.layers[FROZEN:]:
+            features = layer(features, taught)[1]
+        return (features.flatten(2).permute(2, 0, 1).contiguous() @ self.head).transpose(0, 1).float()
+
+    def _stem(self, pictures: np.ndarray) -> torch.Tensor:
+        """The frozen layers' features are large, and fit the cache only a few pictures at a time."""
+        features = _as_input(pictures)
+        for layer in self.layers[:FROZEN]:
+            features = layer(features, False)[1]
+        return features
+
+    @torch.no_grad()
+    def teacher(self, pictures: np.ndarray) -> torch.Tensor:
+        """The published network's cells, averaged with those of the mirror image."""
+        straight, flipped = self(np.concatenate([pictures, pictures[:, :, ::-1]]), taught=False).chunk(2)
+        return (straight + flipped.unflatten(1, (SIDE, SIDE)).flip(2).flatten(1, 2)) / 2
+
+    @torch.no_grad()
+    def shipped(self, pictures: np.ndarray) -> dict[str, np.ndarray]:
+        """The adapters, and the range of each layer's sums on `pictures`, less the rarest values."""
+        arrays, ranges, features = {}, [], _as_input(pictures)
+        for index, layer in enumerate(self.layers):
+            sums, features = layer(features, True)
+            ranges.append(np.quantile(sums.float().numpy().ravel("K")[::11], [1e-4, 1 - 3e-5]))
+            if layer.learns:
+                parts = (layer.lengths * layer.up, layer.down, layer.bias, layer.slope)
+                arrays |= {f"{index}.{name}": x.half().numpy() for name, x in zip(ADAPTER_PARTS, parts, strict=True)}
+        return arrays | {"ranges": np.array(ranges, np.float32)}
+
+
+@dataclass(frozen=True)
+class Sitting:
+    """A clear face on the template with a margin, and the numbers of the two people that it blends."""
+
+    canvas: np.ndarray
+    landmarks: np.ndarray
+    people: tuple[int, int]
+
+    @property
+    def picture(self) -> np.ndarray:
+        return self.canvas[_MARGIN:-_MARGIN, _MARGIN:-_MARGIN]
+
+
+def sittings(portraits: list[Portrait], rng: Generator) -> Iterator[Sitting]:
+    """Faces without end: photos, and blends of two photos of like pose."""
+    people = np.unique([each.person for each in portraits], return_inverse=True)[1].tolist()
+    plain = []
+    for portrait, person in zip(portraits, people, strict=True):
+        for face in (portrait.face, mirrored(portrait.face)):
+            matrix = similarity(face.landmarks, TEMPLATE + _MARGIN)
+            canvas = cv2.warpAffine(face.image, matrix, (_CANVAS, _CANVAS), borderMode=cv2.BORDER_REPLICATE)
+            plain.append(Sitting(canvas, cv2.transform(face.landmarks[None], matrix)[0], (person, person)))
+    poses = np.stack([each.landmarks.ravel() for each in plain])
+    chances = np.bincount(people)[people].repeat(2) ** -0.5
+    while True:
+        first = plain[rng.choice(len(plain), p=chances / chances.sum())]
+        alike = np.linalg.norm(poses - first.landmarks.ravel(), axis=1).argsort()[1:80]
+        yield _blend(first, plain[rng.choice(alike)], rng) if rng.random() < _BLENDED else first
+
+
+def look(sitting: Sitting, rng: Generator) -> tuple[np.ndarray, np.ndarray]:
+    """The face as a camera and the scout might give it, and which of its cells are visible."""
+    image, hidden = sitting.canvas, np.zeros((_CANVAS, _CANVAS), np.float32)
+    for kind in (covers := some_covers(rng)):
+        image, alpha = cover(image, sitting.landmarks, kind, rng)
+        hidden = np.maximum(hidden, alpha)
+    if fault := some_fault(rng):
+        image = degrade(image, 84, fault, rng)
+    matrix = nudged(_CROP, rng, 1.3 if covers else 0.7)
+    picture, hidden = (cv2.warpAffine(x, matrix, (112, 112), borderMode=cv2.BORDER_REPLICATE) for x in (image, hidden))
+    return relit(picture, rng, 0.5), visible_cells(hidden * rng.uniform(0.85, 1.15))
+
+
+def fit(network: Network, faces: Iterator[Sitting], steps: int, rng: Generator) -> Iterator[int]:
+    """Teaches `network`, and yields after each step."""
+    first = [next(faces) for _ in range(_STRANGERS // 4)]
+    cells = torch.cat([network.teacher(np.stack([x.picture for x in first[at::64]])) for at in range(64)])
+    means = cells.mean(0)
+    strangers = (cells - means).transpose(0, 1).repeat(1, 4, 1).bfloat16()
+    stranger_people = torch.tensor([x.people for at in range(64) for x in first[at::64]]).repeat(4, 1)
+
+    optimiser = torch.optim.AdamW([x for x in network.parameters() if x.requires_grad], weight_decay=0.01, fused=True)
+    for step in (progress := trange(steps, desc="adapters", mininterval=10)):
+        optimiser.param_groups[0]["lr"] = RATE * min((step + 1) / 30, (1 + math.cos(math.pi * step / steps)) / 2)
+        batch = [next(faces) for _ in range(_FACES_A_STEP)]
+        clear = network.teacher(np.stack([each.picture for each in batch])) - means
+        people = torch.tensor([each.people for each in batch])
+        places = (torch.arange(_FACES_A_STEP) + step * _FACES_A_STEP) % _STRANGERS
+        strangers[:, places], stranger_people[places] = clear.transpose(0, 1).bfloat16(), people
+        related = (people[:, None, :, None] == stranger_people[None, :, None, :]).flatten(2).any(2)
+
+        optimiser.zero_grad()
+        for _ in range(_LOOKS_A_FACE):
+            pictures, visible = (np.stack(x) for x in zip(*(look(each, rng) for each in batch), strict=True))
+            loss, agreement = _loss(network(pictures) - means, torch.tensor(visible).float(), clear, strangers, related)
+            loss.backward()
+        optimiser.step()
+        progress.set_postfix(loss=loss.item(), cosine=agreement, refresh=False)
+        yield step
+
+
+def _loss(
+    seen: torch.Tensor, visible: torch.Tensor, clear: torch.Tensor, strangers: torch.Tensor, related: torch.Tensor
+) -> tuple[torch.Tensor, float]:
+    """How far the nearest strangers come towards the clear face, all compared on the visible cells."""
+    probes, own = (functional.normalize((visible[:, None] @ cells)[:, 0]) for cells in (seen, clear))
+    others = (visible.bfloat16() @ strangers.reshape(CELLS, -1)).reshape(len(seen), _STRANGERS, -1).float()
+    cosines = (others @ probes[..., None])[..., 0] / others.norm(dim=2).clamp(min=1e-6)
+    agreement = (probes * own).sum(1)
+    nearest = (cosines.masked_fill(related, -1) * _SHARPNESS).logsumexp(1) / _SHARPNESS
+    return (REPULSION * nearest - agreement).mean(), agreement.mean().item()
+
+
+def _blend(first: Sitting, second: Sitting, rng: Generator) -> Sitting:
+    share = (0.5 + rng.uniform(0.1, 0.7) * clouds(_CANVAS, 6, rng)).clip(0, 1)
+    second_image = second.canvas * (
+        first.picture[40:90, 30:82].mean((0, 1)) / second.picture[40:90, 30:82].mean((0, 1))
+    )
+    canvas = cv2.blendLinear(first.canvas, cv2.convertScaleAbs(second_image), share, 1 - share)
+    rows, columns = np.mgrid[:_CANVAS, :_CANVAS].astype(np.float32)
+    canvas = cv2.remap(canvas, *(axis + clouds(_CANVAS, 6, rng) for axis in (columns, rows)), cv2.INTER_CUBIC, None, 1)
+    return Sitting(canvas, (first.landmarks + second.landmarks) / 2, (first.people[0], second.people[0]))
+
+
+def _as_input(pictures: np.ndarray) -> torch.Tensor:
+    return (torch.from_numpy(pictures).permute(0, 3, 1, 2).bfloat16() - 128) / 128
