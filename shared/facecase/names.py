@@ -39,4 +39,6 @@ def name_key(text: str) -> str:
 
 def printable(text: str, longest: int = 1000) -> str:
     """Any text made safe to store and to show on one line of a terminal."""
+    if text.isprintable():
+        return text[:longest]
     return "".join("\ufffd" if _is_control(character) else character for character in text[:longest])

@@ -92,6 +92,11 @@ class Recogniser:
         hits = [hit for hit in found.hits if self._stands(hit, vetoes)]
         return msgspec.structs.replace(found, hits=hits[:CANDIDATES])
 
+    def nearest_cases(self, description: Description) -> list[str]:
+        """The cases, vetoes too, that resemble a face: the best one of each owner."""
+        with self._index_lock:
+            return [hit.case for hit in self._index.search(description, CANDIDATES).hits if hit.strength >= RESEMBLANCE]
+
     def _stands(self, hit: Hit, vetoes: list[tuple[Case, float]]) -> bool:
         person = self._person(hit.owner)
         return person is not None and not any(
@@ -120,10 +125,13 @@ class Recogniser:
         After a change of method or model this describes every case anew, which takes a while.
         """
         before = self.version
-        if block and self._head is not None and not self._undescribed:
-            self._base.entries(keys.CHANGES, self._position, 1, block)
+        waits = block and self._head is not None and not self._undescribed
+        news = self._base.entries(keys.CHANGES, self._position, 1, block) if waits else []
         with self._refresh_lock:
             self._follow()
+            if news and self.version == before:  # an entry that is no change would wake us for ever
+                self._base.skip("change")
+                self._position = news[0][0]
             if len(self._undescribed) > 100:
                 log.info("describing %d cases for %s, once", len(self._undescribed), self.method.name)
             while self._undescribed:
@@ -214,6 +222,8 @@ class Recogniser:
         cached, made = self._base.descriptions(self.method.key, ids), {}
         for case_id, case in self._base.records(keys.CASES, ids, Case).items():
             if (case_id in cached and self._add(case, cached[case_id])) or not (crop := self._base.crop(case_id)):
+                continue
+            if crop.strip and self.method.name != "eyestrip":  # the other methods need a whole face
                 continue
             try:
                 face = crop.face()

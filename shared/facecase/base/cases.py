@@ -1,15 +1,16 @@
 """The case base: people, and the faces kept of them."""
 
+import contextlib
 import logging
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
 import msgspec
 
 from facecase.base import keys
-from facecase.base.connection import server_info
+from facecase.base.connection import connect, server_info
 from facecase.base.crops import Crop, fingerprint
 from facecase.base.edit import Edit
 from facecase.base.records import Case, Person, local_user, now
@@ -19,6 +20,7 @@ from facecase.events import new_id
 from facecase.face import Face
 from facecase.methods import Description
 from facecase.names import clean_name, name_key, printable
+from facecase.settings import Settings
 
 T = TypeVar("T")
 
@@ -81,7 +83,7 @@ class CaseBase(Store):
 
     def add_cases(self, cases: Iterable[NewCase], by: str | None = None) -> list[Added | Refused]:
         """One result a case, in order. What is returned is stored."""
-        self._warn_unless_durable()
+        self.warn_unless_durable()
         return [result for batch in batches(cases, 100) for result in self._add_batch(batch, by)]
 
     def _add_batch(self, batch: list[NewCase], by: str | None) -> list[Added | Refused]:
@@ -116,7 +118,7 @@ class CaseBase(Store):
 
         return self.edit("enroll", by, work)
 
-    def _warn_unless_durable(self) -> None:
+    def warn_unless_durable(self) -> None:
         if not self._durability_checked:
             with self.redis() as client:
                 if server_info(client).get("aof_enabled") == 0:
@@ -137,6 +139,10 @@ class CaseBase(Store):
 
     def forgotten(self, ids: Iterable[str]) -> set[str]:
         return {person_id for person_id, heir in self.fields(keys.GONE, ids).items() if not heir}
+
+    def withdrawn(self, ids: Iterable[str]) -> set[str]:
+        """Those forgotten people whom a review had made and an undo took back. Their visits stay, without a name."""
+        return set(self.fields(keys.WITHDRAWN, ids))
 
     def named(self, name: str) -> list[Person]:
         """Everyone of this name, in any Unicode form or letter case."""
@@ -179,6 +185,11 @@ class CaseBase(Store):
     def case_counts(self, people: Iterable[Person]) -> list[int]:
         return self.ask_all(("HLEN", keys.owned(person.person_id)) for person in people)
 
+    def portraits(self, people: Iterable[Person]) -> list[str | None]:
+        """The id of one case of each person, to show beside their name."""
+        owned = self.ask_all(("HKEYS", keys.owned(person.person_id)) for person in people)
+        return [cases[0].decode() if cases else None for cases in owned]
+
     def fingerprints(self, person_id: str) -> dict[str, str]:
         """The id of a person's case for each of their photos' fingerprints."""
         return {mark.decode(): case.decode() for case, mark in self.ask("HGETALL", keys.owned(person_id)).items()}
@@ -194,6 +205,10 @@ class CaseBase(Store):
     def vetoes(self) -> list[Case]:
         """The `not` and `stranger` cases, oldest first."""
         return list(self.records(keys.CASES, self.texts("ZRANGE", keys.VETOES, 0, -1), Case).values())
+
+    def cases_about(self, person_id: str) -> list[Case]:
+        """A person's faces, and the faces that are `not` them."""
+        return self.cases(person_id) + [veto for veto in self.vetoes() if veto.person_id == person_id]
 
     def crop(self, case_id: str) -> Crop | None:
         return self.parse(self.fields(keys.CROPS, [case_id]).get(case_id), Crop, msgspec.msgpack.decode)
@@ -211,6 +226,12 @@ class CaseBase(Store):
                 pipe.hset(keys.descriptions(method_key), case, descriptions[case].data)
 
         self.transact(work, keys.HEAD)
+
+
+@contextlib.contextmanager
+def open_base(settings: Settings) -> Iterator[CaseBase]:
+    with connect(settings) as client:
+        yield CaseBase(client)
 
 
 def _is_id(text: str) -> bool:

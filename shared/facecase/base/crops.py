@@ -7,20 +7,24 @@ import cv2
 import msgspec
 import numpy as np
 
-from facecase.face import Face
+from facecase.face import Face, aligned
 
 _QUALITY = 95
+_DUPLICATE_CORRELATION = 0.97
 
 _Coordinate = Annotated[float, msgspec.Meta(ge=-1e4, le=1e4)]
+Landmarks = Annotated[list[tuple[_Coordinate, _Coordinate]], msgspec.Meta(min_length=5, max_length=5)]
+Width = Annotated[float, msgspec.Meta(ge=0, le=1e6)]
+Confidence = Annotated[float, msgspec.Meta(ge=-1e3, le=1e3)]
 
 
 class Crop(msgspec.Struct, frozen=True):
     """The fields of `Face`, with the picture encoded."""
 
     jpeg: bytes
-    landmarks: Annotated[list[tuple[_Coordinate, _Coordinate]], msgspec.Meta(min_length=5, max_length=5)]
-    width: Annotated[float, msgspec.Meta(ge=0, le=1e6)]
-    confidence: Annotated[float, msgspec.Meta(ge=-1e3, le=1e3)]
+    landmarks: Landmarks
+    width: Width
+    confidence: Confidence
     strip: bool = False
 
     @classmethod
@@ -34,6 +38,15 @@ class Crop(msgspec.Struct, frozen=True):
         if image is None:
             raise ValueError("the crop is not a JPEG")
         return Face(image, np.array(self.landmarks, np.float32), self.width, self.confidence, self.strip)
+
+
+def near_duplicates(one: Face, other: Face) -> bool:
+    """Whether two faces are one picture but for size, compression, brightness or a moment between frames."""
+    first, second = (
+        cv2.resize(cv2.cvtColor(aligned(face)[16:, 8:104], cv2.COLOR_BGR2GRAY), (16, 16), interpolation=cv2.INTER_AREA)
+        for face in (one, other)
+    )
+    return cv2.matchTemplate(first, second, cv2.TM_CCOEFF_NORMED).item() >= _DUPLICATE_CORRELATION
 
 
 def fingerprint(content: bytes) -> str:

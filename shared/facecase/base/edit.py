@@ -52,9 +52,9 @@ class Edit:
                 self.pipe.sadd(keys.METHODS, method_key)
             self.pipe.hset(keys.descriptions(method_key), case.case_id, description)
 
-    def move_case(self, case: Case, person_id: str) -> None:
+    def amend_case(self, case: Case, **fields: str) -> None:
         self._unlist(case)
-        self._list(msgspec.structs.replace(case, person_id=person_id))
+        self._list(msgspec.structs.replace(case, **fields))
 
     def drop_case(self, case: Case) -> None:
         self._unlist(case)

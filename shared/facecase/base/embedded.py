@@ -98,6 +98,10 @@ class EmbeddedServer:
                 return f"the disk that holds {self._data} is full: free some space; what was stored before is safe"
         return None
 
+    def has_snapshot(self) -> bool:
+        """Whether someone has asked the server for an RDB file. It writes none by itself."""
+        return (self._folder / "dump.rdb").exists()
+
     def _accepts(self) -> bool:
         with socket.socket(socket.AF_UNIX) as probe:
             probe.settimeout(1)

@@ -62,11 +62,12 @@ class Journal:
         erased, has_crop, people = self._base.ask_all(
             [("ZSCORE", keys.ERASED_TRACKS, event.track), ("EXISTS", keys.sighting(event.track)), ("HLEN", keys.PEOPLE)]
         )
-        if erased or subjects & forgotten:
+        if erased or (subjects & forgotten) - self._base.withdrawn(forgotten):
             pipe.zadd(keys.ERASED_TRACKS, {event.track: time.time()})
             if old:
                 drop_visit(pipe, old)
             return None
+        event = without(event, forgotten)
         if visit and (hours := self._settings.retention.crop_hours):
             has_crop = True
             kept = self._sighting(visit)
@@ -78,7 +79,7 @@ class Journal:
             group = (new.group or event.track) if has_crop and self._doubtful(event, people) else None
             new = msgspec.structs.replace(new, status=event.status, person_id=event.person_id, group=group)
         save_visit(pipe, old, new)
-        return without(event, forgotten)
+        return event
 
     def _sighting(self, visit: Visit) -> Sighting:
         agreement = None

@@ -1,15 +1,88 @@
-"""The chores that a running `match` does for the case base."""
+"""The chores that a running `match` does for the case base. Any number of keepers may share one."""
 
+import logging
+import threading
 import time
 
+from facecase.base import keys
 from facecase.base.cases import CaseBase
+from facecase.base.connection import check_server
+from facecase.base.files import rewrite_files
+from facecase.base.grouping import Grouper
+from facecase.base.retention import DAY, expire
+from facecase.base.reviewer import Reviewer
+from facecase.base.scrubbing import erasures_pending, finish_erasures
+from facecase.errors import FacecaseError
 from facecase.recogniser import Recogniser
 from facecase.settings import Settings
+
+_TIDY_EVERY = 10.0
+
+log = logging.getLogger(__name__)
 
 
 class Keeper:
     def __init__(self, base: CaseBase, settings: Settings, recogniser: Recogniser) -> None:
         self._base = base
+        self._settings = settings
+        self._reviewer = Reviewer(base, settings, recogniser)
+        self._grouper = Grouper(base, settings, recogniser.method)
+        self._tidier: threading.Thread | None = None
+        self._tidy_due = 0.0
+        self._complaints: set[str] = set()
 
     def work(self, block: float = 0) -> None:
-        time.sleep(block)
+        """Applies reviews and groups visits, or waits up to `block` seconds for a review. Raises `Unavailable`.
+
+        Every few seconds it also starts `tidy` in a thread, as a backup or an erasure must not hold up reviews.
+        """
+        busy = self._reviewer.apply_waiting() + self._grouper.work()
+        if time.monotonic() >= self._tidy_due and not (self._tidier and self._tidier.is_alive()):
+            self._tidy_due = time.monotonic() + _TIDY_EVERY
+            self._tidier = threading.Thread(target=self.tidy, args=(time.time(),), name="tidy", daemon=True)
+            self._tidier.start()
+        if block and not busy:
+            if self._base.ask("XLEN", keys.REVIEWS):  # it waits for its event
+                time.sleep(min(block, 0.02))
+            else:
+                self._base.entries(keys.REVIEWS, "0", 1, block)
+
+    def tidy(self, now: float) -> None:
+        """Expiry, unfinished erasures and backups. A failure is logged once, and stops none of the others."""
+        complaints = set()
+        for chore in (self._check, self._expire, self._erase, self._back_up):
+            try:
+                chore(now)
+            except FacecaseError as error:
+                complaints.add(str(error))
+        if complaints and self._reachable():  # an outage is told by whoever calls `work`
+            for complaint in complaints - self._complaints:
+                log.warning("%s", complaint)
+        self._complaints = complaints
+
+    def _reachable(self) -> bool:
+        try:
+            return bool(self._base.ask("PING"))
+        except FacecaseError:
+            return False
+
+    def _check(self, now: float) -> None:
+        with self._base.redis() as client:
+            check_server(client)
+
+    def _expire(self, now: float) -> None:
+        expire(self._base, self._settings, now)
+        # What has expired stays in the server's file until that is rewritten. The user's own server has its own rules.
+        if not self._settings.redis and self._base.ask("SET", keys.REWRITTEN, 1, "NX", "EX", DAY):
+            rewrite_files(self._base)
+
+    def _erase(self, now: float) -> None:
+        if erasures_pending(self._base):
+            for copy in finish_erasures(self._base):
+                log.warning("someone forgotten is still in %s", copy)
+
+    def _back_up(self, now: float) -> None:
+        if self._settings.backup:
+            from facecase.base.backups import back_up  # few matchers need Pillow and zipfile
+
+            back_up(self._base, self._settings.backup, now)

@@ -7,6 +7,7 @@ PEOPLE = "facecase:people"
 NAMES = "facecase:names"
 EXPIRING = "facecase:expiring"
 GONE = "facecase:gone"
+WITHDRAWN = "facecase:withdrawn"
 CASES = "facecase:cases"
 CROPS = "facecase:crops"
 VETOES = "facecase:vetoes"
@@ -28,6 +29,7 @@ ERASURES = "facecase:erasures"
 ERASED_TRACKS = "facecase:erased-tracks"
 SCRUBBER = "facecase:scrubber"
 DRAFT = "facecase:draft"
+REWRITTEN = "facecase:rewritten"
 EXPORTS = "facecase:exports"
 
 
@@ -62,7 +64,3 @@ def group(group_id: str) -> str:
 
 def outcome(review_id: str) -> str:
     return f"facecase:outcome:{review_id}"
-
-
-def done(chore: str) -> str:
-    return f"facecase:done:{chore}"

@@ -1,0 +1,31 @@
+"""`facecase audit`."""
+
+import click
+import msgspec
+from tabulate import tabulate
+
+from facecase.settings import Settings
+from facecase_services.cli.options import json_option, with_settings
+
+
+@click.command("audit")
+@click.option("--limit", type=click.IntRange(1, 10**9), default=50, show_default=True, help="How many changes.")
+@json_option
+@with_settings
+def audit_command(settings: Settings, limit: int, as_json: bool) -> None:
+    """Show who changed what in the case base, by id, the latest last."""
+    from facecase.base.cases import open_base
+    from facecase.base.changes import audit
+
+    with open_base(settings) as base:
+        changes = [change for _, change in reversed(audit(base, limit=limit))]
+    if as_json:
+        for change in changes:
+            click.echo(msgspec.json.encode(change))
+    else:
+        rows = [(each.time, each.by, each.action, _few(each.people), _few(each.cases), each.review) for each in changes]
+        click.echo(tabulate(rows, ["time", "by", "action", "people", "cases", "review"], disable_numparse=True))
+
+
+def _few(ids: tuple[str, ...]) -> str:
+    return "".join(ids) if len(ids) < 2 else f"{len(ids)} (see --json)"

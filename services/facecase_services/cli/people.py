@@ -1,0 +1,168 @@
+"""`facecase people` and its subcommands."""
+
+from collections.abc import Iterable, Sequence
+from contextlib import AbstractContextManager
+from typing import TYPE_CHECKING, Any
+
+import click
+import msgspec
+from tabulate import tabulate
+
+from facecase.settings import Settings
+from facecase_services.cli.options import json_option, with_settings
+
+if TYPE_CHECKING:
+    from facecase.base.cases import CaseBase
+
+
+class ListingGroup(click.Group):
+    """A group whose `list` runs when no subcommand is named, and whose options may come before the subcommand."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        takes_value = {
+            name for each in self.commands["list"].params for name in each.opts if not getattr(each, "is_flag", 0)
+        }
+        place = 0
+        while place < len(args) and args[place].startswith("-"):
+            place += 2 if args[place] in takes_value else 1
+        if place < len(args):
+            args = [args[place], *args[:place], *args[place + 1 :]]
+        elif not set(args) & set(ctx.help_option_names):
+            args = ["list", *args]
+        return super().parse_args(ctx, args)
+
+
+def opened(settings: Settings) -> AbstractContextManager["CaseBase"]:
+    from facecase.base.cases import open_base
+
+    return open_base(settings)
+
+
+def print_rows(rows: Iterable[dict[str, Any]], columns: Sequence[str], as_json: bool, nothing: str) -> None:
+    """JSON Lines, or a table of those `columns` that hold anything."""
+    rows = list(rows)
+    if as_json:
+        for row in rows:
+            click.echo(msgspec.json.encode(row))
+    elif rows:
+        shown = [column for column in columns if any(row[column] is not None for row in rows)]
+        click.echo(tabulate([[row[column] for column in shown] for row in rows], shown, disable_numparse=True))
+    else:
+        click.echo(nothing)
+
+
+@click.group("people", cls=ListingGroup)
+def people_command() -> None:
+    """List, rename and merge people, and see their cases.
+
+    With no subcommand, lists them. Wherever a NAME is asked for, the person's id does too.
+    """
+
+
+@people_command.command("list")
+@click.option("--search", default="", metavar="TEXT", help="Only names that contain this.")
+@json_option
+@with_settings
+def list_people(settings: Settings, search: str, as_json: bool) -> None:
+    """List people by name."""
+    with opened(settings) as base:
+        people = base.people(search)
+        counts = base.case_counts(people)
+    columns = ("person", "person_id", "cases", "expires", "consent", "created")
+    rows = (
+        dict(zip(columns, (each.name, each.person_id, count, each.expires, each.consent, each.created), strict=True))
+        for each, count in zip(people, counts, strict=True)
+    )
+    nobody = "No name contains that." if search else "Nobody is enrolled: add people with `facecase enroll PHOTOS`."
+    print_rows(rows, columns[:-1], as_json, nobody)
+
+
+@people_command.command("add")
+@click.argument("name")
+@with_settings
+def add_person(settings: Settings, name: str) -> None:
+    """Add a person who has the same name as another, and print their id.
+
+    Then enrol their photos with `facecase enroll PHOTOS --name ID`.
+    """
+    with opened(settings) as base:
+        click.echo(base.add_person(name).person_id)
+
+
+@people_command.command("cases")
+@click.argument("name", required=False)
+@json_option
+@with_settings
+def list_cases(settings: Settings, name: str | None, as_json: bool) -> None:
+    """List a person's cases, or with no NAME the faces marked as not someone or as strangers."""
+    with opened(settings) as base:
+        cases = base.vetoes() if name is None else base.cases_about(base.find(name).person_id)
+    print_rows(map(msgspec.structs.asdict, cases), ("case_id", "kind", "added", "by", "origin"), as_json, "No cases.")
+
+
+@people_command.command("remove-case")
+@click.argument("case_id")
+@with_settings
+def remove_case(settings: Settings, case_id: str) -> None:
+    """Remove one case."""
+    from facecase.base import people
+
+    with opened(settings) as base:
+        people.remove_case(base, case_id)
+    click.echo("Removed the case.")
+
+
+@people_command.command("rename")
+@click.argument("name")
+@click.argument("new_name")
+@with_settings
+def rename(settings: Settings, name: str, new_name: str) -> None:
+    """Change a person's name."""
+    from facecase.base import people
+
+    with opened(settings) as base:
+        person = people.rename(base, name, new_name)
+        click.echo(f"Renamed {person.person_id} to {person.name}.")
+        if len(base.named(person.name)) > 1:
+            click.echo("Someone else has that name too. If they are one person, use `facecase people merge`.")
+
+
+@people_command.command("merge")
+@click.argument("name")
+@click.argument("into")
+@with_settings
+def merge(settings: Settings, name: str, into: str) -> None:
+    """Give NAME's cases and visits to INTO, who is the same person."""
+    from facecase.base import people
+
+    with opened(settings) as base:
+        person = people.merge(base, name, into)
+    click.echo(f"Merged into {person.name} ({person.person_id}).")
+
+
+@people_command.command("consent")
+@click.argument("name")
+@click.argument("note")
+@with_settings
+def consent(settings: Settings, name: str, note: str) -> None:
+    """Note what a person agreed to. An empty NOTE removes it."""
+    from facecase.base import people
+
+    with opened(settings) as base:
+        person = people.set_consent(base, name, note)
+    click.echo(f"{'Kept' if person.consent else 'Removed'} the consent note of {person.name}.")
+
+
+@people_command.command("expire")
+@click.argument("name")
+@click.argument("date")
+@with_settings
+def expire(settings: Settings, name: str, date: str) -> None:
+    """Have a person forgotten after DATE, which is YYYY-MM-DD or `never`."""
+    from facecase.base import people
+
+    with opened(settings) as base:
+        person = people.set_expiry(base, name, None if date.lower() == "never" else date)
+    click.echo(
+        f"{person.name} " + (f"will be forgotten at {person.expires}." if person.expires else "does not expire.")
+    )

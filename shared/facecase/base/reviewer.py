@@ -1,0 +1,149 @@
+"""Applies the reviews that wait in the stream, each exactly once however many reviewers run."""
+
+import functools
+import time
+from typing import TYPE_CHECKING
+
+from facecase.base import keys
+from facecase.base.cases import CaseBase
+from facecase.base.crops import Crop
+from facecase.base.edit import Edit
+from facecase.base.reviews import Outcome, Result, Review, outcome, parse_review, result, settle, submit
+from facecase.base.store import Pipe, entry_time
+from facecase.base.verdicts import Evidence, Ruling, undo
+from facecase.base.visits import find_visit, sighting, visit_records
+from facecase.errors import FacecaseError, Refused
+from facecase.face import Face
+from facecase.methods import Description
+from facecase.recogniser import Recogniser
+from facecase.settings import Settings
+
+if TYPE_CHECKING:
+    from facecase.vision.detector import Detector
+
+_EVENT_PATIENCE = 3.0
+"""Seconds that a review waits for its event, which a subscriber may see before it is stored."""
+
+_NO_EVENT = "no stored event has that id: it may have expired, or been forgotten"
+
+
+class _TooEarly(Exception):
+    """What the review is about may be about to arrive."""
+
+
+class Reviewer:
+    def __init__(self, base: CaseBase, settings: Settings, recogniser: Recogniser) -> None:
+        self._base = base
+        self._settings = settings
+        self._recogniser = recogniser
+
+    def review(self, review: Review) -> Result:
+        """Pushes a review and returns its result, whether or not a pipeline runs. Earlier reviews are applied first."""
+        review_id = submit(self._base, review)
+        while not (found := result(self._base, review_id)):
+            if not self.apply_waiting():
+                time.sleep(0.05)
+        return found
+
+    def apply_waiting(self, most: int = 50) -> int:
+        """Applies or refuses up to `most` reviews, in order but for those that wait for their event."""
+        settled = 0
+        for review_id, fields in self._base.all_entries(keys.REVIEWS, page=1):
+            try:
+                self._apply(review_id, parse_review(fields))
+            except _TooEarly:
+                continue
+            except Refused as refusal:
+                self._refuse(review_id, str(refusal))
+            except FacecaseError:
+                raise
+            except Exception as error:  # one bad entry must not block all that follow it
+                self._base.skip("review")
+                self._refuse(review_id, f"the review could not be processed ({type(error).__name__})")
+            if (settled := settled + 1) == most:
+                break
+        return settled
+
+    def _apply(self, review_id: str, review: Review) -> None:
+        self._recogniser.refresh()
+        tracks = self._tracks(review_id, review)
+        evidence = None if review.verdict in ("undo", "discard") else self._evidence(review, tracks)
+
+        def work(edit: Edit) -> None:
+            if self._settled(edit.pipe, review_id):
+                return None
+            edit.review, edit.always_logged = review_id, True
+            if review.verdict == "undo":
+                return settle(edit.pipe, self._settings, undo(self._base, edit, review_id, review.review or ""))
+            visits = visit_records(self._base, tracks)
+            if tracks and (not visits or visits[0].track != tracks[0] or self._erased(tracks[0], visits[0].person_id)):
+                raise Refused(_NO_EVENT)
+            ruling = Ruling(self._base, self._recogniser, edit, review_id, review, visits)
+            return settle(edit.pipe, self._settings, ruling.learn(evidence) if evidence else ruling.discard())
+
+        by = review.reviewer or "a Redis client"
+        self._base.edit(review.verdict, by, work, keys.outcome(review_id), *map(keys.visit, tracks))
+
+    def _refuse(self, review_id: str, reason: str) -> None:
+        def work(pipe: Pipe) -> None:
+            if not self._settled(pipe, review_id):
+                settle(pipe, self._settings, Outcome(Result(review_id, "refused", reason)))
+
+        self._base.transact(work, keys.outcome(review_id))
+
+    def _settled(self, pipe: Pipe, review_id: str) -> bool:
+        """Whether another reviewer was first. Rebuilding the stream may have put the entry back since."""
+        if found := bool(self._base.ask("EXISTS", keys.outcome(review_id))):
+            pipe.xdel(keys.REVIEWS, review_id)
+        return found
+
+    def _erased(self, track: str, person_id: str | None) -> bool:
+        forgotten = self._base.forgotten([person_id or ""])
+        return bool(self._base.ask("ZSCORE", keys.ERASED_TRACKS, track) or forgotten - self._base.withdrawn(forgotten))
+
+    def _tracks(self, review_id: str, review: Review) -> list[str]:
+        """The visits that a review changes, its own first."""
+        if review.verdict == "undo":
+            if undone := outcome(self._base, review.review or ""):
+                return [visit.track for visit in undone.visits]
+            self._wait_if_young(review_id)
+            return []
+        if not review.event:
+            return []
+        if not (visit := find_visit(self._base, review.event)):
+            self._wait_if_young(review_id)
+            raise Refused(_NO_EVENT)
+        group = visit.record.group if review.group else None
+        others = self._base.texts("ZRANGE", keys.group(group), 0, -1) if group else []
+        return list(dict.fromkeys([visit.record.track, *others]))
+
+    def _wait_if_young(self, review_id: str) -> None:
+        if abs(self._base.clock() - entry_time(review_id)) < _EVENT_PATIENCE:
+            raise _TooEarly
+
+    def _evidence(self, review: Review, tracks: list[str]) -> Evidence:
+        if review.image is not None:
+            face = self._find_face(review.image)
+            return Evidence(face, Crop.of(face), self._recogniser.describer.describe(face))
+        if not (seen := sighting(self._base, tracks[0])):
+            raise Refused("that event's crop is no longer kept: review a later visit, or push a photo as `image`")
+        face = seen.crop.face()
+        if seen.method_key == self._recogniser.method.key:
+            return Evidence(face, seen.crop, Description(seen.description))
+        return Evidence(face, seen.crop, self._recogniser.describer.describe(face))
+
+    def _find_face(self, image: bytes) -> Face:
+        from facecase.finding import choose, find_faces  # a matcher that gets no photos needs no decoders or models
+        from facecase.photos import read_photo
+
+        try:
+            photo = read_photo(image)
+            return choose(find_faces(photo, self._detector), photo).face
+        except Refused as refusal:
+            raise Refused(f"image: {str(refusal).partition(': choose')[0]}") from None
+
+    @functools.cached_property
+    def _detector(self) -> "Detector":
+        from facecase.vision.detector import load_detector
+
+        return load_detector(self._settings)
