@@ -6,9 +6,12 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Self
 
+from facecase import methods
 from facecase.base.cases import CaseBase
 from facecase.base.connection import connect
 from facecase.base.records import Person
+from facecase.base.reviewer import Reviewer
+from facecase.base.reviews import Result, Review
 from facecase.enrolment import Enrolled, enroll
 from facecase.errors import Refused
 from facecase.events import Event
@@ -75,20 +78,22 @@ class Client:
     def identify(self, photo: PhotoSource, *, strip: bool = False) -> list[Identification]:
         """Every face in a photo, largest first. Raises `Refused` where the photo cannot be read."""
         self._recogniser.refresh()
-        return self._identify(photo, strip)
+        return identify(self._recogniser, self._examiner, read_photo(photo), strip)
 
     def identify_all(
         self, photos: Iterable[PhotoSource], *, strip: bool = False
     ) -> Iterator[list[Identification] | Refused]:
         """As `identify`, on all cores, with one result or refusal for each photo."""
         self._recogniser.refresh()
-        return in_order(lambda photo: self._identify(photo, strip), photos)
+        examiner = self._examiner
+        return in_order(lambda photo: identify(self._recogniser, examiner, read_photo(photo), strip), photos)
+
+    def review(self, review: Review) -> Result:
+        """Applies a review, whether or not a pipeline runs. One that is refused comes back with its reason."""
+        return self._reviewer.review(review)
 
     def people(self) -> list[Person]:
         return self.base.people()
-
-    def _identify(self, photo: PhotoSource, strip: bool) -> list[Identification]:
-        return identify(self._recogniser, self._examiner, read_photo(photo), strip)
 
     @functools.cached_property
     def _examiner(self) -> Examiner:
@@ -96,4 +101,8 @@ class Client:
 
     @functools.cached_property
     def _recogniser(self) -> Recogniser:
-        return Recogniser(self.base, self.settings, self._examiner.method)
+        return Recogniser(self.base, self.settings, methods.load(self.settings))
+
+    @functools.cached_property
+    def _reviewer(self) -> Reviewer:
+        return Reviewer(self.base, self.settings, self._recogniser)

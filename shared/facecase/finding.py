@@ -29,6 +29,9 @@ _DETAIL = 112
 _GOOD_WIDTHS = (1.0, 2.5)
 """Landmarks are taken from a face whose width lies between these multiples of the detector's best."""
 
+_WHOLE_WIDTHS = (2, 3, 4)
+"""A face may fill its photo, which is tried with a margin at these multiples of the best width, until one is found."""
+
 _SIMILAR_WIDTH = 0.7
 
 
@@ -95,11 +98,12 @@ def _survey(photo: Photo, detector: Detector) -> list[tuple[Detection, float]]:
     finest = min(max(1.0, detector.least_width / _SMALLEST_FACE), _MOST_SIDE / photo.side)
     image = photo.pixels(scale)
     seen = [(each.moved(1 / scale, 0, 0), scale) for each in detector.detect(image)]
-    if not seen or max(image.shape[:2]) > 4 * detector.best_width:  # a face may fill the photo, or overflow it
-        whole = 2 * detector.best_width / max(image.shape[:2])
-        margin = max(image.shape[:2]) / 4
-        for each in _look(image, (-margin, -margin, image.shape[1] + margin, image.shape[0] + margin), whole, detector):
-            seen.append((each.moved(1 / scale, 0, 0), scale * whole))
+    side = max(image.shape[:2])
+    window = -side / 4, -side / 4, image.shape[1] + side / 4, image.shape[0] + side / 4
+    for widths in _WHOLE_WIDTHS:
+        if not seen or (widths == _WHOLE_WIDTHS[0] and side > _WHOLE_WIDTHS[-1] * detector.best_width):
+            whole = widths * detector.best_width / side
+            seen += [(each.moved(1 / scale, 0, 0), scale * whole) for each in _look(image, window, whole, detector)]
     while scale < finest and min((each.box[2] for each, _ in seen), default=0) * scale < 1.5 * detector.least_width:
         scale = finest if 2.5 * scale >= finest else 2 * scale
         seen += [(each.moved(1 / scale, 0, 0), scale) for each in _tiled(photo.pixels(scale), detector)]

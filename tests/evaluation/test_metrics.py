@@ -24,19 +24,25 @@ def test_equal_error_of_two_normal_distributions():
 
 
 def test_a_small_example_counted_out():
-    probes = [Trial("a", 1, 0.9, True), Trial("b", 1, 0.45, False), Trial("c", 3, 0.8, True), Trial("d")]
-    strangers = [Trial("v", 0, 0.7, True), Trial("w", 0, 0.4), Trial("x", 0, 0.1), Trial("y", 0, 0.1), Trial("z")]
+    probes = [
+        Trial.of("a", {"a": 0.9, "b": 0.2}, clear=True, named=True),
+        Trial.of("b", {"b": 0.45}, clear=True),
+        Trial.of("c", {"a": 0.8, "b": 0.6, "c": 0.5}, clear=True, named=True),
+        Trial("d"),
+    ]
+    strangers = [Trial.of("v", {"a": 0.7}, True, True), Trial.of("w", {"a": 0.4}, True)]
+    strangers += [Trial.of("x", {"a": 0.9}, clear=False), Trial.of("y", {"b": 0.1}, True), Trial("z")]
     got = figures(probes, strangers, 0.2)
-    expected = {"rank1": 0.5, "named_at_rate": 0.5, "eer": 0.5, "frr": 0.75, "misnamed": 0.25, "far": 0.2, "tsr": 5 / 9}
+    expected = {"rank1": 0.5, "named_at_rate": 0.5, "eer": 0.4, "frr": 0.75, "misnamed": 0.25, "far": 0.2, "tsr": 5 / 9}
     assert {name: figure.value for name, figure in got.items()} == pytest.approx(expected, abs=1e-5)
     assert all(figure.low <= figure.value <= figure.high for figure in got.values())
     assert cmc(probes) == [0.5, 0.5] + [0.75] * 8
 
 
 def test_intervals_allow_for_few_people_and_for_no_errors():
-    strangers = [Trial(str(n), 0, 0.1) for n in range(100)]
+    strangers = [Trial(str(n)) for n in range(100)]
     many, few = (
-        figures([Trial(str(n % people), n % 2, 0.9) for n in range(200)], strangers, 0.01) for people in (200, 4)
+        figures([Trial(str(n % people), rank=n % 2) for n in range(200)], strangers, 0.01) for people in (200, 4)
     )
     assert few["rank1"].high - few["rank1"].low > 3 * (many["rank1"].high - many["rank1"].low)
     assert many["far"].high == pytest.approx(0.037, abs=0.001)

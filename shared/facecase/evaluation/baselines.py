@@ -111,7 +111,7 @@ def try_baselines(settings: Settings, names: Sequence[str], split: Split, shooti
 
 
 def _judge(person: str, found: bool, people: np.ndarray, scores: np.ndarray) -> Trial:
-    if not found:
-        return Trial(person, found=False)
-    best = people[np.argsort(-scores)[:RANKS]].tolist()
-    return Trial(person, best.index(person) + 1 if person in best else 0, float(scores.max()))
+    best = np.argsort(-scores)[:RANKS]
+    return (
+        Trial.of(person, dict(zip(people[best], scores[best].tolist(), strict=True)), True) if found else Trial(person)
+    )

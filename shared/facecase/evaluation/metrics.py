@@ -1,7 +1,7 @@
 """The figures of open-set identification, with their confidence intervals."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import msgspec
@@ -15,16 +15,30 @@ _RESAMPLES = 400
 class Trial(NamedTuple):
     """How one photo was answered.
 
-    `rank` is the place of its own person among the candidates, or 0. `score` is what a threshold must not exceed for
-    the best candidate to be named, and is −inf where none would be. `named` is whether the settings' threshold did.
-    `found` is whether the photo gave a face at all.
+    `rank` is the place of its own person among the candidates, or 0, and `own` that person's score. `best` is the
+    highest score. `clear` says that only the threshold stands between the best candidate and a name, and `named` that
+    the present one was met. A photo in which no face was `found` has no scores.
     """
 
     person: str
     rank: int = 0
-    score: float = -math.inf
+    own: float = -math.inf
+    best: float = -math.inf
+    clear: bool = False
     named: bool = False
-    found: bool = True
+    found: bool = False
+
+    @classmethod
+    def of(cls, person: str, candidates: Mapping[str, float], clear: bool, named: bool = False) -> "Trial":
+        """`candidates` holds the people's scores, best first."""
+        rank = list(candidates).index(person) + 1 if person in candidates else 0
+        best = max(candidates.values(), default=-math.inf)
+        return cls(person, rank if rank <= RANKS else 0, candidates.get(person, -math.inf), best, clear, named, True)
+
+    @property
+    def score(self) -> float:
+        """The highest threshold at which the photo gets a name, right or wrong."""
+        return self.best if self.clear else -math.inf
 
 
 class Figure(msgspec.Struct, frozen=True):
@@ -70,6 +84,7 @@ def figures(probes: Sequence[Trial], strangers: Sequence[Trial], rate: float) ->
     0 or 1, so each is widened to hold Wilson's interval.
     """
     right, theirs = right_scores(probes), np.array([each.score for each in strangers])
+    own, best = np.array([each.own for each in probes]), np.array([each.best for each in strangers])
     first = np.array([each.rank == 1 for each in probes])
     named, accepted = np.array([each.named for each in probes]), np.array([each.named for each in strangers])
 
@@ -78,7 +93,7 @@ def figures(probes: Sequence[Trial], strangers: Sequence[Trial], rate: float) ->
         return {
             "rank1": (first[p].mean(), len(p)),
             "named_at_rate": (named_at(right[p], theirs[s], rate), len(p)),
-            "eer": (equal_error(right[p], theirs[s]), min(len(p), len(s))),
+            "eer": (equal_error(own[p], best[s]), min(len(p), len(s))),
             "frr": (rejected.mean(), len(p)),
             "misnamed": ((named & ~first)[p].mean(), len(p)),
             "far": (accepted[s].mean(), len(s)),

@@ -1,6 +1,5 @@
 """Puts a method through a split, with the steps that `identify` takes and an index of its own."""
 
-import math
 import sys
 from collections import defaultdict
 from dataclasses import dataclass, field
@@ -16,6 +15,8 @@ from facecase.examiner import Examiner
 from facecase.methods import Retrieval
 from facecase.recogniser import decide
 from facecase.settings import Settings
+
+_ANY_STRENGTH = -sys.float_info.max
 
 
 @dataclass
@@ -48,15 +49,9 @@ def try_method(settings: Settings, split: Split, shooting: Shooting) -> Trials:
 
     def judge(person: str, retrieval: Retrieval | None) -> Trial:
         if retrieval is None:
-            return Trial(person, found=False)
-        owners = [hit.owner for hit in retrieval.hits[:RANKS]]
-        nameable = decide(retrieval, names, -sys.float_info.max, method.name).status == "known"
-        return Trial(
-            person,
-            rank=owners.index(person) + 1 if person in owners else 0,
-            score=retrieval.hits[0].strength if nameable else -math.inf,
-            named=decide(retrieval, names, needed, method.name).status == "known",
-        )
+            return Trial(person)
+        clear, named = (decide(retrieval, names, at, method.name).status == "known" for at in (_ANY_STRENGTH, needed))
+        return Trial.of(person, {hit.owner: hit.strength for hit in retrieval.hits}, clear, named)
 
     trials = Trials(method.name, len(names), needed)
     for samples, answers in ((split.probes, trials.probes), (split.strangers, trials.strangers)):
