@@ -58,7 +58,7 @@ def _self_signed(names: list[str]) -> bytes:
         .not_valid_before(start)
         .not_valid_after(start + _LIFETIME)
         .add_extension(x509.SubjectAlternativeName(map(alternative, names)), critical=False)
-        .add_extension(x509.ExtendedKeyUsage([x509.ExtendedKeyUsageOID.SERVER_AUTH]), critical=False)
+        .add_extension(x509.ExtendedKeyUsage([x509.oid.ExtendedKeyUsageOID.SERVER_AUTH]), critical=False)
         .sign(key, hashes.SHA256())
     )
     pem = serialization.Encoding.PEM

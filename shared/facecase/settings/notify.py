@@ -9,8 +9,8 @@ from msgspec import Meta
 from facecase.settings.section import Section
 from facecase.settings.web import HostName
 
-Word = Annotated[str, Meta(pattern=r"\A[A-Za-z0-9_-]{1,64}\Z")]
-Topic = Annotated[str, Meta(pattern=r"\A[A-Za-z0-9_.-]+(/[A-Za-z0-9_.-]+)*\Z", max_length=200)]
+Word = Annotated[str, Meta(pattern=r"^[A-Za-z0-9_-]{1,64}$(?!\n)")]
+Topic = Annotated[str, Meta(pattern=r"^[A-Za-z0-9_.-]+(/[A-Za-z0-9_.-]+)*$(?!\n)", max_length=200)]
 
 
 class Receiver(Section, frozen=True, kw_only=True):
@@ -22,7 +22,7 @@ class Receiver(Section, frozen=True, kw_only=True):
 
 
 class Mqtt(Receiver, frozen=True, kw_only=True):
-    host: Annotated[str, Meta(pattern=r"\A([A-Za-z0-9._-]{1,253}|[0-9A-Fa-f:]+)\Z")]
+    host: Annotated[str, Meta(pattern=r"^([A-Za-z0-9._-]{1,253}|[0-9A-Fa-f:]+)$(?!\n)")]
     port: Annotated[int, Meta(ge=1, le=65535)] | None = None
     tls: bool = False
     username: str | None = None

@@ -6,7 +6,7 @@ from msgspec import Meta
 
 from facecase.settings.section import Section
 
-HostName = Annotated[str, Meta(pattern=r"\A[A-Za-z0-9._-]{1,253}\Z")]
+HostName = Annotated[str, Meta(pattern=r"^[A-Za-z0-9._-]{1,253}$(?!\n)")]
 
 
 class Web(Section, frozen=True):

@@ -1,0 +1,49 @@
+"""How far each receiver has got in the event stream. It is kept in Redis, where all hosts see it."""
+
+import hashlib
+from dataclasses import dataclass
+
+from facecase.base import keys
+from facecase.base.replay import position
+from facecase.base.store import Store, entry_time
+from facecase.settings.notify import Mqtt, Webhook
+from facecase_services.notify.home_assistant import Topics
+
+
+@dataclass(frozen=True)
+class Bookmark:
+    """`name` is for logs and metrics. Neither it nor `key` shows the receiver's address, which may be a secret."""
+
+    name: str
+    key: str
+
+    def read(self, base: Store) -> str:
+        """The position of the last event dealt with. A new receiver starts at the present."""
+        while (found := base.ask("GET", self.key)) is None:
+            base.ask("SETNX", self.key, position(base, None))
+        return found.decode()
+
+    def move(self, base: Store, entry: str) -> None:
+        base.ask("SET", self.key, entry)
+
+    def delay(self, base: Store) -> float:
+        """Seconds that the oldest undelivered event has waited."""
+        waiting = base.entries(keys.EVENTS, self.read(base), 1)
+        return max(0, base.clock() - entry_time(waiting[0][0])) if waiting else 0
+
+
+def webhook_bookmarks(webhooks: list[Webhook]) -> list[Bookmark]:
+    """A webhook is known by its name, or else its URL, so hosts that list the same one share its bookmark."""
+    known_as = [webhook.name or webhook.url for webhook in webhooks]
+    return [
+        Bookmark(webhook.name or f"webhook{index + 1}", _key(known_as[index], known_as[:index].count(known_as[index])))
+        for index, webhook in enumerate(webhooks)
+    ]
+
+
+def mqtt_bookmark(mqtt: Mqtt) -> Bookmark:
+    return Bookmark("mqtt", _key(mqtt.host, Topics(mqtt).availability))
+
+
+def _key(*parts: object) -> str:
+    return f"facecase:notify:{hashlib.sha256(repr(parts).encode()).hexdigest()[:32]}"

@@ -1,0 +1,116 @@
+"""Takes events from the stream to one receiver: in order, at least once, and from one host at a time."""
+
+import base64
+import contextlib
+import logging
+import ssl
+import threading
+import time
+from pathlib import Path
+from typing import Protocol
+
+import msgspec
+from redis.exceptions import LockError
+
+from facecase.base.replay import events_after
+from facecase.base.store import Store
+from facecase.base.visits import sighting
+from facecase.errors import ConfigError, Refused, Unavailable
+from facecase.events import Event, TrackEvent
+from facecase.settings.notify import Receiver
+from facecase_services.notify.bookmarks import Bookmark
+
+_FIRST_PAUSE, _LONGEST_PAUSE = 0.5, 15
+_TURN = 1
+"""Seconds after which events are read afresh, so that none is sent from memory after its person was forgotten."""
+
+log = logging.getLogger(__name__)
+
+
+class Destination(Protocol):
+    """`tend` and `deliver` raise `Unavailable` where a later try may work, and end within `timeout` seconds."""
+
+    @property
+    def settings(self) -> Receiver: ...
+
+    @property
+    def timeout(self) -> float: ...
+
+    def tend(self) -> None:
+        """Is called about once a second, whether or not there are events."""
+
+    def wants(self, event: Event) -> bool: ...
+
+    def deliver(self, event: Event, body: bytes) -> None:
+        """Raises `Refused` where the receiver will never take this event."""
+
+
+class Relay:
+    def __init__(self, base: Store, destination: Destination, bookmark: Bookmark) -> None:
+        self._base, self._destination, self._bookmark = base, destination, bookmark
+        bookmark.read(base)
+
+    def run(self, stopping: threading.Event) -> None:
+        """Returns once `stopping` is set and nothing more can be delivered."""
+        pause = 0.0
+        while True:
+            last_round = stopping.is_set()
+            try:
+                busy = self._round(block=0 if last_round else 1)
+            except Unavailable as error:
+                if not pause:
+                    log.warning("%s: %s; its events wait, and will be sent later", self._bookmark.name, error)
+                pause = min(max(2 * pause, _FIRST_PAUSE), _LONGEST_PAUSE)
+                if stopping.wait(pause):
+                    return
+                continue
+            if pause:
+                log.info("%s: delivering again", self._bookmark.name)
+            pause = 0
+            if last_round and not busy:
+                return
+
+    def _round(self, block: float) -> bool:
+        """Whether any event was waiting."""
+        self._destination.tend()
+        start = self._bookmark.read(self._base)
+        if events_after(self._base, start, 1, block)[0] == start:
+            return False
+        with self._base.redis() as client, contextlib.suppress(LockError):  # another host has the turn
+            lifetime = _TURN + self._destination.timeout + 5
+            with client.lock(f"{self._bookmark.key}:turn", lifetime, sleep=0.25, blocking_timeout=1):
+                self._take_turn()
+        return True
+
+    def _take_turn(self) -> None:
+        deadline = time.monotonic() + _TURN
+        end, events = events_after(self._base, self._bookmark.read(self._base), 100)
+        for entry, event in events:
+            if not self._destination.wants(event):
+                continue
+            body = self._body(event)
+            if time.monotonic() > deadline:
+                return
+            try:
+                self._destination.deliver(event, body)
+            except Refused as refusal:
+                log.warning("%s: %s; event %s is skipped", self._bookmark.name, refusal, entry)
+            self._bookmark.move(self._base, entry)
+        self._bookmark.move(self._base, end)
+
+    def _body(self, event: Event) -> bytes:
+        fields = msgspec.to_builtins(event)
+        wishes = self._destination.settings
+        if not wishes.candidates:
+            fields.pop("candidates", None)
+        if wishes.pictures and isinstance(event, TrackEvent) and (kept := sighting(self._base, event.track)):
+            fields["picture"] = base64.b64encode(kept.crop.jpeg).decode()
+        return msgspec.json.encode(fields)
+
+
+def trust(receiver: Receiver) -> ssl.SSLContext:
+    """Checks a receiver's certificate against its `ca`, or else the system's."""
+    try:
+        return ssl.create_default_context(cafile=Path(receiver.ca).expanduser() if receiver.ca else None)
+    except OSError as error:
+        raise ConfigError(f"`ca` must name a PEM file of certificates: {receiver.ca}: {error.strerror}") from None

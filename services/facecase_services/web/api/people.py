@@ -1,0 +1,145 @@
+"""People, their cases, and the log of who changed them."""
+
+from datetime import date
+from typing import Annotated
+
+import msgspec
+from fastapi import APIRouter, Query
+
+from facecase.base import changes, forgetting, people
+from facecase.base.cases import CaseBase
+from facecase.base.records import Change
+from facecase.base.records import Person as Record
+from facecase_services.web.api.answers import Body, Jpeg, Limit, Offset, answers, found
+from facecase_services.web.site import TheSite, You
+
+router = APIRouter(prefix="/api")
+
+
+class Person(msgspec.Struct):
+    person: str
+    person_id: str
+    cases: int
+    portrait: str | None
+    created: str
+    consent: str | None
+    expires: str | None
+
+
+class Case(msgspec.Struct):
+    case: str
+    added: str
+    by: str
+    origin: str
+
+
+class Forgotten(msgspec.Struct):
+    not_erased: list[str]
+
+
+class AuditLog(msgspec.Struct):
+    changes: list[Change]
+    next: str | None
+
+
+class PersonEdit(Body):
+    person: str | None = None
+    consent: str | None = None
+    expires: date | None = None
+
+
+class Merger(Body):
+    into: str
+
+
+def _described(base: CaseBase, records: list[Record]) -> list[Person]:
+    rows = zip(records, base.case_counts(records), base.portraits(records), strict=True)
+    return [
+        Person(one.name, one.person_id, cases, portrait, one.created, one.consent, one.expires)
+        for one, cases, portrait in rows
+    ]
+
+
+def _record(site: TheSite, person_id: str) -> Record:
+    return found(site.base.person(person_id), "person")
+
+
+def _person(site: TheSite, person_id: str) -> Person:
+    return _described(site.base, [_record(site, person_id)])[0]
+
+
+@router.get("/people")
+@answers
+def list_people(
+    site: TheSite,
+    search: Annotated[str, Query(max_length=200)] = "",
+    offset: Offset = 0,
+    limit: Annotated[int, Query(ge=1, le=100_000)] = 1000,
+) -> list[Person]:
+    """People by name, or those whose name contains `search`. `portrait` is one of their cases."""
+    return _described(site.base, site.base.people(search, offset, limit))
+
+
+@router.get("/people/{person_id}")
+@answers
+def show_person(site: TheSite, person_id: str) -> Person:
+    """One person, or the one into whom they were merged."""
+    return _person(site, person_id)
+
+
+@router.patch("/people/{person_id}")
+@answers
+def edit_person(site: TheSite, you: You, person_id: str, edit: PersonEdit) -> Person:
+    """Changes the name, the note of consent, or the date on which the person is forgotten. Null clears the last two."""
+    person_id = _record(site, person_id).person_id
+    if edit.person is not None:
+        people.rename(site.base, person_id, edit.person, you.name)
+    if "consent" in edit.model_fields_set:
+        people.set_consent(site.base, person_id, edit.consent or None, you.name)
+    if "expires" in edit.model_fields_set:
+        people.set_expiry(site.base, person_id, edit.expires.isoformat() if edit.expires else None, you.name)
+    return _person(site, person_id)
+
+
+@router.post("/people/{person_id}/merge")
+@answers
+def merge_person(site: TheSite, you: You, person_id: str, merger: Merger) -> Person:
+    """Gives this person's cases and visits to the person whose id is `into`."""
+    people.merge(site.base, _record(site, person_id).person_id, _record(site, merger.into).person_id, you.name)
+    return _person(site, merger.into)
+
+
+@router.delete("/people/{person_id}")
+@answers
+def forget_person(site: TheSite, you: You, person_id: str) -> Forgotten:
+    """Erases a person as `facecase forget` does, and lists what could not be erased."""
+    return Forgotten(forgetting.forget(site.base, site.settings, _record(site, person_id).person_id, you.name))
+
+
+@router.get("/people/{person_id}/cases")
+@answers
+def list_cases(site: TheSite, person_id: str, offset: Offset = 0, limit: Limit = 500) -> list[Case]:
+    """The faces kept of a person, oldest first: who added each, when and from what."""
+    cases = site.base.cases(_record(site, person_id).person_id)[offset : offset + limit]
+    return [Case(case.case_id, case.added, case.by, case.origin) for case in cases]
+
+
+@router.get("/cases/{case}/face", response_class=Jpeg)
+def see_case(site: TheSite, case: str) -> Jpeg:
+    """A case's picture."""
+    return Jpeg(found(site.base.crop(case), "case").jpeg)
+
+
+@router.delete("/cases/{case}")
+@answers
+def remove_case(site: TheSite, you: You, case: str) -> None:
+    """Removes one case."""
+    people.remove_case(site.base, found(site.base.case(case), "case").case_id, you.name)
+
+
+@router.get("/audit")
+@answers
+def read_audit_log(site: TheSite, cursor: str | None = None, limit: Limit = 100) -> AuditLog:
+    """Who changed what, by id, newest first. Pass `next` as the `cursor` for older entries."""
+    entries = changes.audit(site.base, cursor, limit)
+    return AuditLog([change for _, change in entries], entries[-1][0] if len(entries) == limit else None)

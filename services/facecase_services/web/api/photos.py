@@ -1,0 +1,77 @@
+"""Uploaded photos. Each is a request's whole body, in any format that `facecase enroll` reads."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from typing import Annotated, Literal
+
+import msgspec
+from fastapi import APIRouter, Depends, Query, Request
+from pydantic import Field
+
+from facecase.errors import Refused
+from facecase.events import Box, Decision
+from facecase.settings.web import Web
+from facecase_services.web.api.answers import answers, found, raw_body
+from facecase_services.web.photo_process import Enrol, Identify
+from facecase_services.web.site import TheSite, You
+
+_uploads = asyncio.Semaphore(4)
+
+
+class PhotoFace(Decision, frozen=True, kw_only=True):
+    box: Box
+    landmarks: list[tuple[float, float]]
+
+
+class Enrolled(msgspec.Struct):
+    """As `facecase.enrolment.Enrolled`, whose module would load the image and model libraries here."""
+
+    person: str
+    person_id: str
+    case: str
+    new_person: bool
+    new_case: bool
+    note: str | None
+
+
+async def _photo(request: Request) -> AsyncIterator[bytes]:
+    """The body. Further uploads wait unread, so that memory stays bounded."""
+    if request.headers.get("content-type", "").startswith("multipart/"):
+        raise Refused("send the photo as the whole body, as with curl --data-binary @photo.jpg")
+    async with _uploads:
+        yield await request.body()
+
+
+Photo = Annotated[bytes, Depends(_photo)]
+
+
+@answers
+def identify(site: TheSite, photo: Photo) -> list[PhotoFace]:
+    """Every face in a photo, largest first, and who it is. Nothing is stored."""
+    return msgspec.json.decode(site.photos.do(Identify(photo)), type=list[PhotoFace])
+
+
+@answers
+def enrol(
+    site: TheSite,
+    you: You,
+    photo: Photo,
+    name: str | None = None,
+    person_id: str | None = None,
+    face: Annotated[Literal["largest", "central"] | Annotated[int, Field(ge=1, le=9999)] | None, Query()] = None,
+) -> Enrolled:
+    """Adds a photo to the person with this `person_id` or `name`. A name that nobody has makes a new person.
+
+    A photo with several faces of similar size is refused, with their pictures as `faces`, until `face` chooses one.
+    """
+    if (name is None) == (person_id is None):
+        raise Refused("give either name or person_id")
+    person = name if name is not None else found(site.base.person(person_id or ""), "person").person_id
+    return msgspec.json.decode(site.photos.do(Enrol(photo, person, face, you.name)), type=Enrolled)
+
+
+def router(web: Web) -> APIRouter:
+    routes = APIRouter(prefix="/api", max_body_size=web.photo_mb << 20)
+    routes.post("/identify", openapi_extra=raw_body("image/*"))(identify)
+    routes.post("/people", openapi_extra=raw_body("image/*"))(enrol)
+    return routes

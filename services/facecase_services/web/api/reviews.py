@@ -1,0 +1,56 @@
+"""The review queue, and verdicts."""
+
+from typing import Annotated
+
+import msgspec
+from fastapi import APIRouter, Query
+
+from facecase.base import reviews
+from facecase.base.queue import review_queue
+from facecase.base.visits import Verdict
+from facecase.errors import Unavailable
+from facecase_services.web.api.answers import Body, Offset, answers
+from facecase_services.web.api.visits import Visit, as_they_stand
+from facecase_services.web.site import TheSite, You
+
+router = APIRouter(prefix="/api/reviews")
+
+_PATIENCE = 20
+
+
+class Waiting(msgspec.Struct):
+    size: int
+    visits: list[Visit]
+
+
+class NewReview(Body):
+    verdict: Verdict = "confirm"
+    event: str | None = None
+    person: str | None = None
+    person_id: str | None = None
+    review: str | None = None
+    new: bool = False
+    group: bool = False
+    force: bool = False
+
+
+@router.get("")
+@answers
+def list_queue(site: TheSite, offset: Offset = 0, limit: Annotated[int, Query(ge=1, le=100)] = 30) -> list[Waiting]:
+    """Visits that wait for a verdict, in groups of `size` that seem to be one face, each with its newest `visits`."""
+    groups = review_queue(site.base, offset, limit)
+    visits = iter(as_they_stand(site.base, [visit for group in groups for visit in group.visits]))
+    return [Waiting(group.size, [next(visits) for _ in group.visits]) for group in groups]
+
+
+@router.post("")
+@answers
+def review(site: TheSite, you: You, new: NewReview) -> reviews.Result:
+    """Pushes a review, as XADD does, and waits until a matcher has applied or refused it.
+
+    `new` makes a new person even where the name is taken, and `group` extends the verdict to the visit's whole group.
+    """
+    entry = reviews.submit(site.base, reviews.Review(**new.model_dump(), reviewer=you.name))
+    if result := reviews.result(site.base, entry, wait=_PATIENCE):
+        return result
+    raise Unavailable(f"review {entry} is stored, and will be applied as soon as a matcher runs")

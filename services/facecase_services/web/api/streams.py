@@ -1,0 +1,111 @@
+"""Server-sent events: the stored events, and the live preview."""
+
+import asyncio
+import contextlib
+import time
+from collections.abc import AsyncGenerator, AsyncIterator
+from typing import Annotated
+
+import anyio
+import msgspec
+from fastapi import APIRouter, Header, HTTPException, Request, Response
+from fastapi.sse import KEEPALIVE_COMMENT, EventSourceResponse, format_sse_event
+from starlette.types import Send
+
+from facecase.base.replay import events_after, position
+from facecase.errors import Unavailable
+from facecase_services.web.api.cameras import camera_state
+from facecase_services.web.site import Site, TheSite
+from facecase_services.web.tokens import Tokens
+
+router = APIRouter(prefix="/api")
+
+_MOST_STREAMS = 100
+_KEEPALIVE = 15
+_PREVIEW_PAUSE = 0.08
+_DOCUMENTED: dict[int | str, dict[str, object]] = {200: {"content": {EventSourceResponse.media_type: {}}}}
+
+_readers = anyio.CapacityLimiter(_MOST_STREAMS)
+"""Threads for blocking reads, apart from those that answer requests."""
+
+
+@router.get("/events", response_class=Response, responses=_DOCUMENTED)
+def follow_events(
+    request: Request,
+    site: TheSite,
+    since: str | None = None,
+    follow: bool = True,
+    last_event_id: Annotated[str | None, Header()] = None,
+) -> Response:
+    """The events of all hosts, from now or after `since`: 0, an event's id, or a message's.
+
+    A client that reconnects with Last-Event-ID misses nothing. With follow=false the stream ends at the present.
+    """
+    return _Stream(request, site, _events(site, position(site.base, last_event_id or since), follow))
+
+
+@router.get("/live", response_class=Response, responses=_DOCUMENTED)
+def follow_cameras(request: Request, site: TheSite) -> Response:
+    """Each camera as /api/cameras gives it, with a JPEG in base64, as often as it changes and you can take it."""
+    return _Stream(request, site, _previews(site))
+
+
+async def _events(site: Site, after: str, follow: bool) -> AsyncGenerator[bytes]:
+    yield format_sse_event(id=after, retry=1000)  # so that a client can resume before its first event too
+    while True:
+        end, events = await anyio.to_thread.run_sync(events_after, site.base, after, 200, follow, limiter=_readers)
+        if end == after and not follow:
+            return
+        yield b"".join(_message(event, entry) for entry, event in events)
+        after = end
+
+
+async def _previews(site: Site) -> AsyncGenerator[bytes]:
+    """A slow reader skips pictures, so nothing queues up behind it."""
+    sent: dict[str, object] = {}
+    with contextlib.ExitStack() as looking:
+        while True:
+            sights = site.watch.sights()
+            for name in site.cameras():
+                if name not in sent:
+                    looking.enter_context(site.watch.looking_at(name))
+                state = camera_state(name, sights.get(name), site.watch.pictures.get(name))
+                if sent.get(name) != state:
+                    sent[name] = state
+                    yield _message(state)
+            yield b""
+            await asyncio.sleep(_PREVIEW_PAUSE)
+
+
+def _message(value: object, entry: str | None = None) -> bytes:
+    return format_sse_event(data_str=msgspec.json.encode(value).decode(), id=entry)
+
+
+class _Stream(EventSourceResponse):
+    """Sends `messages`, which come at least once a second if only empty, for as long as the token holds."""
+
+    _open = 0
+
+    def __init__(self, request: Request, site: Site, messages: AsyncGenerator[bytes]) -> None:
+        if _Stream._open >= _MOST_STREAMS:
+            raise HTTPException(429, f"at most {_MOST_STREAMS} streams can be open at once")
+        self._messages = messages
+        super().__init__(self._while_allowed(site, request.state.token), headers={"x-accel-buffering": "no"})
+
+    async def _while_allowed(self, site: Site, token: str) -> AsyncIterator[bytes]:
+        tokens, spoke = Tokens(site.settings), time.monotonic()
+        with contextlib.suppress(Unavailable):  # the client reconnects, and is then told why
+            async for message in self._messages:
+                if site.context.stopping.is_set() or not tokens.holder(token):
+                    return
+                if message or time.monotonic() - spoke > _KEEPALIVE:
+                    spoke = time.monotonic()
+                    yield message or KEEPALIVE_COMMENT
+
+    async def stream_response(self, send: Send) -> None:
+        _Stream._open += 1
+        try:
+            await super().stream_response(send)
+        finally:  # at once, not when collected: the pipeline makes pictures until then
+            _Stream._open -= 1
+            await self._messages.aclose()

@@ -1,0 +1,132 @@
+"""The timeline, and why a visit was decided as it was."""
+
+import msgspec
+from fastapi import APIRouter
+from pydantic import AwareDatetime
+
+from facecase.base import visits
+from facecase.base.cases import CaseBase
+from facecase.base.visits import StoredVisit, Verdict
+from facecase.events import Candidate, Decision, LeftEvent, Status, timestamp
+from facecase_services.web.api.answers import Jpeg, Limit, answers, found
+from facecase_services.web.site import TheSite
+
+router = APIRouter(prefix="/api/visits")
+
+Landmarks = list[tuple[float, float]]
+
+
+class Visit(Decision, frozen=True, kw_only=True):
+    """A track's latest event, `id`, as it stands after reviews, renames and merges. `time` is when it began."""
+
+    id: str
+    track: str
+    camera: str
+    time: str
+    duration: float | None
+    verdict: Verdict | None
+    review: str | None
+    has_face: bool
+
+
+class Timeline(msgspec.Struct):
+    visits: list[Visit]
+    next: str | None
+
+
+class NearestCase(msgspec.Struct):
+    case: str
+    person: str
+    person_id: str
+    landmarks: Landmarks
+
+
+class Why(msgspec.Struct):
+    visit: Visit
+    landmarks: Landmarks | None = None
+    nearest: NearestCase | None = None
+    agreement: list[list[float | None]] | None = None
+    extent: tuple[float, float, float, float] | None = None
+
+
+def as_they_stand(base: CaseBase, stored: list[StoredVisit]) -> list[Visit]:
+    people = base.persons(candidate.person_id for visit in stored for candidate in visit.event.candidates)
+
+    def standing(visit: StoredVisit) -> Visit:
+        record, event, person = visit.record, visit.event, visit.person
+        candidates: dict[str, Candidate] = {}
+        for candidate in event.candidates:
+            if now := people.get(candidate.person_id):
+                candidates.setdefault(now.person_id, Candidate(now.name, now.person_id, candidate.score))
+        return Visit(
+            id=event.id,
+            track=record.track,
+            camera=record.camera,
+            time=timestamp(record.began / 1000),
+            duration=event.duration if isinstance(event, LeftEvent) else None,
+            status=record.status,
+            person=person.name if person else None,
+            person_id=person.person_id if person else None,
+            score=event.score,
+            candidates=list(candidates.values()),
+            method=event.method,
+            occlusion=event.occlusion,
+            reason=event.reason,
+            verdict=record.verdict,
+            review=record.review,
+            has_face=visit.has_crop,
+        )
+
+    return [standing(visit) for visit in stored]
+
+
+@router.get("")
+@answers
+def list_visits(
+    site: TheSite,
+    person_id: str | None = None,
+    camera: str | None = None,
+    status: Status | None = None,
+    since: AwareDatetime | None = None,
+    until: AwareDatetime | None = None,
+    cursor: str | None = None,
+    limit: Limit = 50,
+) -> Timeline:
+    """Visits at the cameras of all hosts, newest first. Pass `next` as the `cursor` for older ones."""
+    stored = visits.visits(
+        site.base,
+        person_id=person_id,
+        camera=camera,
+        status=status,
+        since=since.timestamp() if since else None,
+        until=until.timestamp() if until else None,
+        before=cursor,
+        limit=limit,
+    )
+    return Timeline(as_they_stand(site.base, stored), stored[-1].record.cursor if len(stored) == limit else None)
+
+
+@router.get("/{event}")
+@answers
+def explain_visit(site: TheSite, event: str) -> Why:
+    """The visit of an event's id or a track, the case that it came nearest to, and how well each unit agreed.
+
+    `agreement` runs from 0 to 1, and is null for a unit that is hidden in either face. `extent` is where the grid lies
+    on the aligned 112-pixel face, and `landmarks` are in the pixels of each face's picture.
+    """
+    base = site.base
+    (visit,) = as_they_stand(base, [found(visits.find_visit(base, event), "visit")])
+    if not (seen := visits.sighting(base, visit.track)):
+        return Why(visit)
+    case, crop = base.case(seen.case or ""), base.crop(seen.case or "")
+    if not (case and crop and (owner := base.person(case.person_id or ""))):
+        return Why(visit, seen.crop.landmarks, extent=seen.extent)
+    nearest = NearestCase(case.case_id, owner.name, owner.person_id, crop.landmarks)
+    return Why(visit, seen.crop.landmarks, nearest, seen.agreement, seen.extent)
+
+
+@router.get("/{event}/face", response_class=Jpeg)
+def see_visit(site: TheSite, event: str) -> Jpeg:
+    """The visit's best face, for as long as it is kept."""
+    visit = found(visits.find_visit(site.base, event), "visit")
+    return Jpeg(found(visits.sighting(site.base, visit.record.track), "picture").crop.jpeg)

@@ -1,0 +1,59 @@
+"""Puts the routes, the page and the guard together."""
+
+import functools
+from importlib.metadata import version
+from pathlib import Path
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import FileResponse
+from fastapi.staticfiles import StaticFiles
+from starlette.requests import ClientDisconnect
+
+from facecase.errors import ConfigError, FacecaseError, Refused
+from facecase_services.web.api import archive, cameras, people, photos, reviews, status, streams, visits
+from facecase_services.web.api.answers import describe, json_response
+from facecase_services.web.guard import Guard
+from facecase_services.web.photo_process import SeveralFaces
+from facecase_services.web.site import Site
+
+_PAGE = Path(__file__).parent / "page"
+_DOCUMENTS = {"/": "index.html", "/sign-in": "sign-in.html", "/api/docs": "docs.html"}
+
+
+def make_app(site: Site) -> FastAPI:
+    app = FastAPI(
+        title="facecase",
+        version=version("facecase"),
+        openapi_url="/api/openapi.json",
+        docs_url=None,  # FastAPI's own load their scripts from other sites
+        redoc_url=None,
+        telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
+        max_body_size=1 << 16,
+        exception_handlers=dict.fromkeys((FacecaseError, RequestValidationError, ClientDisconnect), _explain),
+    )
+    app.state.site = site
+    routers = [module.router for module in (status, cameras, streams, visits, reviews, people)]
+    routers += [photos.router(site.settings.web), archive.router(site.settings.web)]
+    for router in routers:
+        app.include_router(router)
+    for path, name in _DOCUMENTS.items():
+        app.add_route(path, functools.partial(_document, name), include_in_schema=False)
+    app.mount("/page", StaticFiles(directory=_PAGE))
+    app.add_middleware(Guard, settings=site.settings)
+    app.openapi = functools.cache(functools.partial(describe, app.openapi, routers))  # type: ignore[method-assign]
+    return app
+
+
+async def _document(name: str, _request: Request) -> Response:
+    return FileResponse(_PAGE / name)
+
+
+async def _explain(_request: Request, error: Exception) -> Response:
+    match error:
+        case RequestValidationError():  # FastAPI's own answer repeats the input, which may be a camera's password
+            first = error.errors()[0]
+            return json_response({"detail": f"{'.'.join(map(str, first['loc']))}: {first['msg']}"}, 422)
+        case SeveralFaces():
+            return json_response({"detail": str(error), "faces": error.faces}, 422)
+    return json_response({"detail": str(error)}, 422 if isinstance(error, Refused | ConfigError) else 503)

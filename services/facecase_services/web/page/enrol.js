@@ -1,0 +1,76 @@
+// Enrolment by dropped or chosen photos.
+
+import { call, query } from "./api.js";
+import { ask, tell, toast } from "./dialogs.js";
+import { field, h } from "./dom.js";
+import { count, facts } from "./words.js";
+
+/** A guess for the user to correct. A name with digits in it is most likely a camera's. */
+const nameOf = (file) => (/\d{3}/.test(file.name) ? "" : file.name.replace(/\.[^.]*$/, ""));
+
+/** Resolves with a name for each file, or with nothing where the user backs out. */
+function askNames(files) {
+  const row = (file, index) => field(`Who is in ${file.name}?`, { name: index, value: nameOf(file), required: true });
+  return ask(`Enrol ${count(files.length, "photo")}`, files.map(row), "Enrol", (names) => names);
+}
+
+async function askFace(file, faces) {
+  const option = (picture, index) =>
+    h(
+      "label.face-choice",
+      h("input", { type: "radio", name: "face", value: index + 1, required: true }),
+      h("img", { src: `data:image/jpeg;base64,${picture}`, alt: `Face ${index + 1}` }),
+    );
+  const chosen = await ask(`Which face in ${file.name}?`, h(".row", faces.map(option)), "Enrol", (values) => values);
+  if (!chosen) throw new Error("no face was chosen");
+  return chosen.face;
+}
+
+/** Sends one photo. Where it shows several faces, the user says which is meant. */
+function send(file, owner) {
+  return call("POST", `people?${query(owner)}`, file).catch(async (error) => {
+    if (!error.answer?.faces) throw error;
+    return send(file, { ...owner, face: await askFace(file, error.answer.faces) });
+  });
+}
+
+async function enrol(files, person_id) {
+  const names = person_id ? {} : await askNames(files);
+  if (!names) return false;
+  const notes = [];
+  const tally = { enrolled: 0, "there already": 0, refused: 0 };
+  for (const [index, file] of files.entries()) {
+    toast(`Enrolling photo ${index + 1} of ${files.length}…`);
+    const result = await send(file, { person_id, name: names[index] }).catch((error) => ({ note: error.message }));
+    tally[result.new_case ? "enrolled" : result.case ? "there already" : "refused"] += 1;
+    if (result.note) notes.push(h("li", h("strong", file.name), `: ${result.note}`));
+  }
+  const summary = facts(...Object.entries(tally).map(([what, number]) => number && `${count(number, "photo")} ${what}`));
+  toast(summary);
+  if (notes.length) await tell(summary, h("ul", notes));
+  return true;
+}
+
+/** A button that hands the files chosen for it to `take`. */
+export function filePicker(selector, attributes, take, ...label) {
+  function onchange(event) {
+    const files = [...event.target.files];
+    event.target.value = "";
+    if (files.length) return take(files);
+  }
+  return h(`label.picker.changes${selector}`, h("input", { type: "file", ...attributes, onchange }), label);
+}
+
+/** Takes photos of the person `person_id`, or else asks whose they are. */
+export function dropZone(done, person_id) {
+  const take = async (files) => files.length && (await enrol(files, person_id)) && done();
+  const words = [h("strong", person_id ? "Drop more photos here" : "Drop photos here"), h("small", "or choose them")];
+  const zone = filePicker(".drop", { multiple: true, accept: "image/*,.heic,.heif" }, take, words);
+  for (const type of ["dragover", "dragleave", "drop"]) {
+    zone.addEventListener(type, (event) => {
+      zone.classList.toggle("over", type === "dragover");
+      if (type === "drop") take([...event.dataTransfer.files]);
+    });
+  }
+  return zone;
+}

@@ -1,0 +1,85 @@
+// What an operator can say of a visit, by touch or by key.
+
+import { call } from "./api.js";
+import { ask, pickPerson, toast } from "./dialogs.js";
+import { field, h } from "./dom.js";
+import { capital } from "./words.js";
+
+const undoable = [];
+
+/** Sends a review. Where the base refuses it, the operator may insist. Resolves with whether it was applied. */
+async function send(review, said) {
+  const result = await call("POST", "reviews", review);
+  if (result.status === "applied") {
+    undoable.push({ review: result.review, event: review.event });
+    toast(said);
+    return true;
+  }
+  if (review.force) throw new Error(result.reason);
+  const insist = await ask("The review was refused", h("p", capital(result.reason)), "Apply anyway", undefined, "danger");
+  return insist && send({ ...review, force: true }, said);
+}
+
+/** A button that its key presses too: see main.js. */
+export function keyed(key, label, onclick, style = "plain") {
+  const sign = { ArrowLeft: "←", ArrowRight: "→" }[key] ?? key.toUpperCase();
+  return h(`button.${style}`, { onclick, "aria-keyshortcuts": key }, h("span", label), h("kbd", { "aria-hidden": "true" }, sign));
+}
+
+/** The button that takes back this tab's last review, and then tells `undone` of its event. */
+export function undoButton(undone) {
+  async function undo() {
+    button.disabled = true;
+    const last = undoable.at(-1);
+    const result = await call("POST", "reviews", { verdict: "undo", review: last.review }).finally(() => {
+      button.disabled = false;
+    });
+    undoable.pop();
+    if (result.status === "applied") toast("Undone");
+    else toast(result.reason, "problem");
+    await undone(last.event);
+  }
+  const button = keyed("u", "Undo", undo, "changes");
+  button.disabled = !undoable.length;
+  return button;
+}
+
+/** `group` is a check box that extends each verdict to the visit's group in the queue. */
+export function verdicts(visit, applied, group) {
+  const panel = h("fieldset.verdicts.changes");
+  async function say(review, said) {
+    panel.disabled = true;
+    try {
+      if (await send({ ...review, event: visit.id, group: group?.checked }, said)) await applied();
+    } finally {
+      panel.disabled = false;
+    }
+  }
+  const confirm = ({ person, person_id }) => say(person_id ? { person_id } : { person }, `That was ${person}`);
+  const correct = async () => {
+    const chosen = await pickPerson("Who is this?", { orNew: true });
+    if (chosen) await confirm(chosen);
+  };
+  const introduce = async () => {
+    const name = field("Name", { name: "person", required: true, autocomplete: "off" });
+    const values = await ask("New person", name, "Add", (typed) => typed);
+    if (values) await say({ person: values.person, new: true }, `${values.person} is enrolled`);
+  };
+  const deny = () => say({ verdict: "not", person_id: visit.person_id }, `That was not ${visit.person}`);
+  const candidate = (one, index) => {
+    const label = ["This is ", h("bdi", one.person), h("small", one.score.toFixed(2))];
+    return keyed(`${index + 1}`, label, () => confirm(one), one.person_id === visit.person_id ? "primary" : "plain");
+  };
+  panel.append(
+    h(".row", visit.candidates.slice(0, 3).map(candidate)),
+    h(
+      ".row",
+      keyed("e", "Someone else", correct),
+      keyed("n", "New person", introduce),
+      visit.person && keyed("x", "Not this person", deny),
+      keyed("s", "Stranger", () => say({ verdict: "stranger" }, "Marked as a stranger")),
+      keyed("d", "Discard", () => say({ verdict: "discard" }, "Discarded")),
+    ),
+  );
+  return panel;
+}

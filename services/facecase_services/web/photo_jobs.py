@@ -1,0 +1,78 @@
+"""The far side of `photo_process`. Its standard input is the connection, whose end ends it."""
+
+import contextlib
+import functools
+from multiprocessing.connection import Connection
+
+import msgspec
+
+from facecase.base.cases import CaseBase
+from facecase.base.connection import connect
+from facecase.base.crops import Crop
+from facecase.enrolment import enroll
+from facecase.errors import FacecaseError, Refused, Unavailable
+from facecase.examiner import Examiner
+from facecase.identification import identify
+from facecase.photos import read_photo
+from facecase.recogniser import Recogniser
+from facecase.settings import Settings
+from facecase_services.web.photo_process import Enrol, Identify, Reply
+
+
+class _Jobs:
+    def __init__(self, settings: Settings, stack: contextlib.ExitStack) -> None:
+        self._settings, self._stack = settings, stack
+        self._recogniser: Recogniser | None = None
+
+    @functools.cached_property
+    def _base(self) -> CaseBase:
+        return CaseBase(self._stack.enter_context(connect(self._settings)))
+
+    @functools.cached_property
+    def _examiner(self) -> Examiner:
+        return Examiner(self._settings)
+
+    def do(self, job: Identify | Enrol) -> Reply:
+        try:
+            return self._identify(job) if isinstance(job, Identify) else self._enrol(job)
+        except Refused as refusal:
+            return Reply(refused=str(refusal))
+        except FacecaseError as error:
+            return Reply(unavailable=str(error))
+
+    def follow(self) -> None:
+        """Keeps up with the base while idle, so that nobody forgotten stays in memory."""
+        if self._recogniser is not None:
+            with contextlib.suppress(Unavailable):
+                self._recogniser.refresh()
+
+    def _identify(self, job: Identify) -> Reply:
+        photo = read_photo(job.photo)
+        if self._recogniser is None:
+            self._recogniser = Recogniser(self._base, self._settings, self._examiner.method)
+        self._recogniser.refresh()
+        return Reply(msgspec.json.encode(identify(self._recogniser, self._examiner, photo)))
+
+    def _enrol(self, job: Enrol) -> Reply:
+        (result,) = enroll(self._base, self._examiner, [(job.person, job.photo)], job.face, by=job.by)
+        if not isinstance(result, Refused):
+            return Reply(msgspec.json.encode(result))
+        if "--face" not in str(result):
+            raise result
+        faces = sorted(self._examiner.faces(read_photo(job.photo)), key=lambda found: found.detection.centre)
+        return Reply(refused=str(result), faces=[Crop.of(found.face).jpeg for found in faces])
+
+
+def _main() -> None:
+    with contextlib.suppress(EOFError, ConnectionError, KeyboardInterrupt), contextlib.ExitStack() as stack:
+        connection = stack.enter_context(Connection(0))
+        jobs = _Jobs(msgspec.json.decode(connection.recv_bytes(), type=Settings), stack)
+        while True:
+            while not connection.poll(1):
+                jobs.follow()
+            reply = jobs.do(msgspec.msgpack.decode(connection.recv_bytes(), type=Identify | Enrol))
+            connection.send_bytes(msgspec.msgpack.encode(reply))
+
+
+if __name__ == "__main__":
+    _main()

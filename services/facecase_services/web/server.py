@@ -1,0 +1,80 @@
+"""Runs the app under Uvicorn, as one of the supervisor's services."""
+
+import asyncio
+import contextlib
+import logging
+import os
+import socket
+from collections.abc import Generator
+
+import uvicorn
+
+from facecase.base.cases import CaseBase
+from facecase.base.connection import connect
+from facecase.errors import Unavailable
+from facecase_services.context import Context
+from facecase_services.web.address import Address, listen_address
+from facecase_services.web.app import make_app
+from facecase_services.web.certificate import tls_context
+from facecase_services.web.site import Site
+from facecase_services.web.tokens import Tokens
+
+
+class _Server(uvicorn.Server):
+    def __init__(self, config: uvicorn.Config, site: Site) -> None:
+        super().__init__(config)
+        self._site = site
+
+    @contextlib.contextmanager
+    def capture_signals(self) -> Generator[None]:
+        yield  # the context has them
+
+    async def main_loop(self) -> None:
+        context = self._site.context
+        context.beat()
+        async with asyncio.TaskGroup() as tasks:
+            following = tasks.create_task(self._site.watch.follow())
+            while not context.stopping.is_set():
+                await self.on_tick(0)
+                await asyncio.sleep(0.25)
+                context.beat()
+            following.cancel()
+
+
+def serve(context: Context) -> None:
+    settings = context.settings
+    address = listen_address(settings)
+    tls = tls_context(settings, address.host) if address.tls else None
+    Tokens(settings).holder("")  # makes the owner's token, or says now why it cannot
+    logging.getLogger("uvicorn.error").setLevel(logging.ERROR)  # a stray client must not fill the log
+    with _listen(address) as listener, connect(settings) as client:
+        site = Site(context, CaseBase(client))
+        config = uvicorn.Config(
+            make_app(site),
+            ssl_context_factory=(lambda *_: tls) if tls else None,
+            ws="none",
+            lifespan="off",
+            log_config=None,
+            access_log=False,
+            server_header=False,
+            timeout_graceful_shutdown=3,
+        )
+        with contextlib.closing(site.photos):
+            _Server(config, site).run([listener])
+
+
+def _listen(address: Address) -> socket.socket:
+    family = socket.AF_INET6 if ":" in address.host else socket.AF_INET
+    try:
+        listener = socket.create_server(
+            (address.host, address.port), family=family, dualstack_ipv6=address.host == "::"
+        )
+    except (OSError, UnicodeError) as error:
+        code = getattr(error, "errno", None) or 0
+        cause = os.strerror(code) if code > 0 else "no such host"
+        raise Unavailable(
+            f"cannot serve the page on {address.host}:{address.port}: {cause}. "
+            "Stop the other facecase run, if there is one, or change --http"
+        ) from None
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # asyncio leaves it off for a socket made here
+    return listener

@@ -1,0 +1,56 @@
+"""What the routes work with."""
+
+from typing import Annotated
+
+from fastapi import Depends, Request
+
+from facecase.base.cases import CaseBase
+from facecase.base.counts import Counts, counts
+from facecase.errors import ConfigError, Unavailable
+from facecase.settings.added import added_cameras
+from facecase_services.context import Context
+from facecase_services.web.metrics import PipelineMetrics
+from facecase_services.web.photo_process import PhotoProcess
+from facecase_services.web.tokens import Holder
+from facecase_services.web.watch import Watch
+
+
+class Site:
+    def __init__(self, context: Context, base: CaseBase) -> None:
+        self.context, self.settings, self.base = context, context.settings, base
+        self.metrics = PipelineMetrics()
+        self.watch = Watch(context.subscribe_views(), self.metrics.observe)
+        self.photos = PhotoProcess(context.settings)
+
+    def cameras(self) -> list[str]:
+        """This host's cameras: those in its settings, those added on the page, and any that `match` tells of."""
+        try:
+            added = added_cameras(self.settings)
+        except ConfigError:
+            added = {}
+        heard = self.watch.sights() if self.settings.links.elsewhere or not self.context.processes() else {}
+        return list({**self.settings.cameras, **added, **heard})
+
+    def condition(self) -> tuple[Counts | None, list[str]]:
+        """What the base holds, if it answers, and what keeps the pipeline from working."""
+        problems = [
+            f"the {process.name} process is not running" for process in self.context.processes() if not process.ready
+        ]
+        if not problems and self.cameras() and not self.watch.sights():
+            problems.append("nothing comes through the pipeline")
+        try:
+            return counts(self.base), problems
+        except Unavailable as error:
+            return None, [*problems, str(error)]
+
+
+async def _site(request: Request) -> Site:
+    return request.app.state.site
+
+
+async def _holder(request: Request) -> Holder:
+    return request.state.holder
+
+
+TheSite = Annotated[Site, Depends(_site)]
+You = Annotated[Holder, Depends(_holder)]
