@@ -7,10 +7,14 @@ from facecase.face import Face
 from facecase.methods import Description
 from facecase.methods.lbp import descriptors
 from facecase.methods.lbp.layout import CONDITIONS, LAYOUTS, UNIT_SCALE
+from facecase.methods.lbp.patterns import FLAT, LABELS
 from facecase.methods.lbp.reference import of_length_one, reference
 from facecase.settings.lbp import Lbp
 
 _PAPER = {"single": descriptors.single, "multi": descriptors.multi, "projected": descriptors.projected}
+
+_MOST_FLAT = 192
+"""Of a unit's 256 pixels. With more it is burnt out or black."""
 
 
 class LbpDescriber:
@@ -26,7 +30,8 @@ class LbpDescriber:
         picture = descriptors.picture(grey, pose)
         histograms = descriptors.multi(picture)
         inside = descriptors.unit_means(np.ones(grey.shape, np.float32), pose)
-        seen = self._sight.visible(histograms) * inside * (not face.strip)
+        blank = histograms[:, -LABELS + FLAT] > _MOST_FLAT
+        seen = self._sight.visible(histograms) * inside * ~blank * (not face.strip)
         vectors, factors = self._likeness.of(histograms, seen > 0.5)
         paper = _PAPER.get(self._options.descriptor)
         units = paper(picture) if paper else descriptors.as_bytes(vectors * UNIT_SCALE)

@@ -22,14 +22,16 @@ def local_distances(rows: np.ndarray, units: np.ndarray) -> np.ndarray:
 def masked_distances(rows: np.ndarray, units: np.ndarray, visible: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """For each case, the distance summed over the units that both it and the probe show, and how many those are."""
     count, numbers = units.shape
-    totals, shared = np.empty(len(rows), np.float32), np.empty(len(rows), np.float32)
+    totals, shared, probe = np.zeros(len(rows), np.float32), np.zeros(len(rows), np.float32), units.ravel()
     for case in range(len(rows)):
-        total = both = 0
-        for unit in range(count):
-            if visible[unit] and rows[case, count * numbers + unit]:
-                total += _distance(rows[case, unit * numbers : (unit + 1) * numbers], units[unit])
-                both += 1
-        totals[case], shared[case] = total, both
+        row, first = rows[case], 0
+        for unit in range(count + 1):  # each run of shared units is one long loop
+            if unit == count or not (visible[unit] and row[count * numbers + unit]):
+                if unit > first:
+                    start, end = first * numbers, unit * numbers
+                    totals[case] += _distance(row[start:end], probe[start:end])
+                    shared[case] += unit - first
+                first = unit + 1
     return totals, shared
 
 

@@ -7,6 +7,9 @@ from facecase.kernel import kernel
 LABELS = 59
 """58 patterns with at most two changes between 0 and 1, and one label for all the others."""
 
+FLAT = 57
+"""The label of a pixel with no darker neighbour."""
+
 # A diagonal neighbour lies 1.41421 pixels along each axis. These are its bilinear weights, over the farthest pixel's.
 _SIDE = np.float32(0.58579 / 0.41421)
 _NEAR = np.float32((0.58579 / 0.41421) ** 2)
@@ -15,7 +18,7 @@ _NEAR = np.float32((0.58579 / 0.41421) ** 2)
 def _labels() -> np.ndarray:
     """The label of each 8-bit pattern, numbered as by scikit-image's `nri_uniform`."""
     labels = np.full(256, LABELS - 1, np.uint8)
-    labels[0], labels[255] = 0, LABELS - 2
+    labels[0], labels[255] = 0, FLAT
     for ones in range(1, 8):
         for turn in range(8):
             run = (2**ones - 1) << -turn % 8
