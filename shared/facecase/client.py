@@ -7,8 +7,7 @@ from pathlib import Path
 from typing import Self
 
 from facecase import methods
-from facecase.base.cases import CaseBase
-from facecase.base.connection import connect
+from facecase.base.cases import open_base
 from facecase.base.records import Person
 from facecase.base.reviewer import Reviewer
 from facecase.base.reviews import Result, Review
@@ -43,7 +42,7 @@ class Client:
     ) -> None:
         self.settings = load_settings(config, data=data and str(data), redis=redis, method=method, events=events)
         self._stack = contextlib.ExitStack()
-        self.base = CaseBase(self._stack.enter_context(connect(self.settings)))
+        self.base = self._stack.enter_context(open_base(self.settings))
 
     def __enter__(self) -> Self:
         return self

@@ -23,7 +23,7 @@ _FACES_ACROSS = 32
 
 _MOST_SIDE = 4096
 _TILE = 1024
-_DETAIL = 112
+_DETAIL = 96
 """A face is cut from a decoding in which it is this wide, where the photo has the pixels."""
 
 _GOOD_WIDTHS = (1.0, 2.5)

@@ -36,33 +36,35 @@ def enroll_command(
     facecase enroll IMG_0412.HEIC --name "Ada Lovelace"
     facecase enroll team.jpg --name "Ada Lovelace" --face 2
     """
-    from facecase.base.cases import CaseBase
-    from facecase.base.connection import connect
+    from facecase.base.cases import open_base
     from facecase.enrolment import enroll
     from facecase.examiner import Examiner
 
     batch = Batch()
     photos = _labelled(paths, name, batch)
     examiner = Examiner(settings)
-    people, added, known = set(), 0, 0
-    with connect(settings) as client:
-        results = enroll(CaseBase(client), examiner, photos, face, strip)
+    people, added, known = {}, 0, 0
+    with open_base(settings) as base:
+        results = enroll(base, examiner, photos, face, strip)
         for file, enrolled in batch.accepted([file for _, file in photos], results):
             if enrolled.new_case:
-                people.add(enrolled.person_id)
+                people[enrolled.person_id] = enrolled.person
             added, known = added + enrolled.new_case, known + (not enrolled.new_case)
             if enrolled.note:
                 batch.warn(file, enrolled.note)
             if as_json:
                 batch.say(msgspec.json.encode({"file": json_path(file)} | msgspec.structs.asdict(enrolled)))
     if not as_json:
-        whom = f" of {len(people)} people" if len(people) > 1 else ""
-        summary = [f"Enrolled {added} {'photo' if added == 1 else 'photos'}{whom}"]
-        summary += [
-            f"{count} {what}" for count, what in ((known, "already there"), (batch.refused, "refused")) if count
-        ]
-        batch.say("; ".join(summary) + ".")
+        batch.say(_summary(list(people.values()), added, known, batch.refused))
     batch.finish()
+
+
+def _summary(names: list[str], added: int, known: int, refused: int) -> str:
+    """The first few names show at once where a folder was not laid out as expected."""
+    whom = ", ".join(names[:3] + ["..."] * (len(names) > 3))
+    whom = f" of {len(names)} people ({whom})" if len(names) > 1 else whom and f" of {whom}"
+    others = [f"; {count} {what}" for count, what in ((known, "already there"), (refused, "refused")) if count]
+    return f"Enrolled {added} {'photo' if added == 1 else 'photos'}{whom}{''.join(others)}."
 
 
 def _labelled(paths: tuple[Path, ...], name: str | None, batch: Batch) -> list[tuple[str, Path]]:

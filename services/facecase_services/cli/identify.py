@@ -42,8 +42,7 @@ def identify_command(
     facecase identify visitor.jpg
     facecase identify photos/ --json --draw named/
     """
-    from facecase.base.cases import CaseBase
-    from facecase.base.connection import connect
+    from facecase.base.cases import open_base
     from facecase.examiner import Examiner
     from facecase.identification import identify
     from facecase.parallel import in_order
@@ -54,8 +53,8 @@ def identify_command(
     files = [file for path in paths for file in batch.listed(path, photo_files(path))]
     drawings = _drawing_paths(files, draw) if draw else {}
     examiner = Examiner(settings)
-    with connect(settings) as client:
-        recogniser = Recogniser(CaseBase(client), settings, examiner.method)
+    with open_base(settings) as base:
+        recogniser = Recogniser(base, settings, examiner.method)
         recogniser.refresh()
     if not len(recogniser):
         log.warning("the case base is empty, so every face is unknown: add people with `facecase enroll`")

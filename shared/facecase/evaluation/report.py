@@ -97,7 +97,7 @@ def _propose(trials: Trials, present: float, rate: float) -> Threshold:
         theirs = np.array([each.score for each in strangers if each.found])
         limit = metrics.highest_to_refuse(theirs, rate)
         proven &= limit is not None
-        limits.append(theirs.max(initial=-math.inf) if limit is None else limit)
+        limits.append(float(theirs.max(initial=-math.inf)) if limit is None else limit)
     proposed = round(scores.score(max(limits)) + 0.0001, 4)  # scores are rounded to that step
     if not proven:
         proposed = max(proposed, scores.score(present))

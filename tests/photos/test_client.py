@@ -1,0 +1,120 @@
+import json
+import signal
+import subprocess
+import sys
+
+import cv2
+import pytest
+import zmq
+
+import facecase
+from facecase import events
+from facecase.portraits import NAMES, portrait
+from tests.support.waiting import free_port
+
+EILEEN, GRACE = NAMES
+
+
+@pytest.fixture
+def client(settings):
+    with facecase.Client(settings.data, events=f"tcp://127.0.0.1:{free_port()}") as client:
+        yield client
+
+
+@pytest.fixture
+def publisher(client):
+    with zmq.Context() as context, context.socket(zmq.XPUB) as socket:
+        socket.linger, socket.rcvtimeo = 0, 60_000
+        socket.bind(client.settings.events)
+        yield socket
+
+
+def event(seq):
+    return events.CameraEvent(id=f"e{seq}", seq=seq, time="2027-01-02T09:30:12.480Z", camera="door", up=True)
+
+
+def store(client, *numbers):
+    for seq in numbers:
+        client.base.ask("XADD", "facecase:events", "*", "json", events.encode(event(seq)))
+
+
+def publish(socket, *numbers):
+    for seq in numbers:
+        socket.send_multipart([events.topic(event(seq)), events.encode(event(seq))])
+
+
+def test_it_enrols_identifies_and_sees_changes_made_elsewhere(client, settings):
+    jpeg = cv2.imencode(".jpg", portrait(GRACE))[1].tobytes()
+    assert [face.status for face in client.identify(jpeg)] == ["unknown"]
+    with facecase.Client(settings.data) as other:
+        enrolled = other.enroll(GRACE, portrait(GRACE))
+    assert [(face.person, face.person_id) for face in client.identify(jpeg)] == [(GRACE, enrolled.person_id)]
+    assert [person.name for person in client.people()] == [GRACE]
+    with pytest.raises(facecase.Refused, match="not a photo"):
+        client.enroll(EILEEN, b"text")
+    stranger, refused = client.identify_all([portrait(EILEEN), b""])
+    assert stranger[0].status == "unknown" and isinstance(refused, facecase.Refused)
+
+
+def test_it_reviews_while_nothing_runs(client):
+    jpeg = cv2.imencode(".jpg", portrait(GRACE))[1].tobytes()
+    applied = client.review(facecase.Review(person=GRACE, image=jpeg))
+    assert applied.status == "applied" and client.identify(jpeg)[0].person == GRACE
+    assert client.review(facecase.Review(person=EILEEN, image=jpeg)).status == "refused"
+    assert client.review(facecase.Review(verdict="undo", review=applied.review)).status == "applied"
+    assert client.identify(jpeg)[0].person is None
+
+
+def test_each_event_comes_once_and_in_order_however_it_travelled(client, publisher):
+    store(client, 1)
+    stream = client.events(timeout=30)
+    store(client, 2)
+    assert next(stream).seq == 2
+    publisher.recv()
+    publish(publisher, 2, 3)
+    assert next(stream).seq == 3  # not stored yet
+    store(client, 3, 4, 5)
+    publisher.send_multipart([b"junk", b"{"])
+    publish(publisher, 6)
+    assert [next(stream).seq for _ in range(3)] == [4, 5, 6]
+    store(client, 6, 7)  # no later event shows that 7 is missing
+    assert next(stream).seq == 7
+    publish(publisher, 9)  # 8 never comes
+    assert next(stream).seq == 9
+    stream.close()
+
+
+def test_live_events_go_on_while_the_stream_cannot_be_read(client, publisher, caplog):
+    stream = client.events(timeout=30)
+    store(client, 1)
+    assert next(stream).seq == 1
+    publisher.recv()
+    client.base.ask("SET", "facecase:events", "not a stream")
+    publish(publisher, 3)
+    assert next(stream).seq == 3 and "live events go on" in caplog.text
+    client.base.ask("DEL", "facecase:events")
+    store(client, 2, 3, 4)
+    assert [next(stream).seq for _ in range(2)] == [2, 4]
+    stream.close()
+
+
+def test_a_quiet_stream_ends_at_its_timeout(client):
+    store(client, 1, 2)
+    assert [each.seq for each in client.events("0", timeout=0.1)] == [1, 2]
+
+
+def test_the_command_replays_and_follows(cli, client, publisher):
+    store(client, *range(1, 1201))
+    replayed = cli("events", "--since", "0", "--json").stdout.splitlines()
+    assert [json.loads(line)["seq"] for line in replayed] == list(range(1, 1201))
+    assert "no stored event" in cli("events", "--since", "nothing", code=1).stderr
+    last = client.base.last_entry("facecase:events")
+    options = ["--since", last, "--follow", "--data", client.settings.data, "--events", client.settings.events]
+    with subprocess.Popen([sys.executable, "-m", "facecase_services", "events", *options], stdout=-1) as child:
+        try:
+            publisher.recv()
+            publish(publisher, 1201)
+            assert child.stdout.readline().endswith(b"door  camera up\n")
+        finally:
+            child.send_signal(signal.SIGTERM)
+    assert child.returncode == 0
