@@ -88,8 +88,9 @@ class Decoder:
         for earlier in self._held:
             self._decode(earlier)
         self._held.clear()
-        for self._frame in self._decode(packet):
-            yield Moment(self._time(self._frame.pts, arrived), self._frame)
+        for frame in self._decode(packet):
+            self._frame = frame
+            yield Moment(self._time(frame.pts, arrived), frame)
 
     def picture(self, frame: av.VideoFrame) -> Picture:
         """The frame's planes, upright. The usual formats are not copied."""
@@ -97,7 +98,7 @@ class Decoder:
         if frame.format.name not in ("yuv420p", "yuvj420p"):
             frame = self._reformatter.reformat(frame, format="yuv420p")
         y, u, v = (
-            np.rot90(np.ndarray((plane.height, plane.width), np.uint8, plane, strides=(plane.line_size, 1)), turns)
+            np.rot90(np.asarray(memoryview(plane)).reshape(plane.height, -1)[:, : plane.width], turns)
             for plane in frame.planes
         )
         full_range = frame.color_range == ColorRange.JPEG or frame.format.name == "yuvj420p"

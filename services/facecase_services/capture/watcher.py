@@ -86,7 +86,7 @@ class Watcher(threading.Thread):
             self._report(False, str(error))
 
     def _stay_connected(self) -> None:
-        failures, told = 0, set()
+        failures, told = 0, set[str]()
         while not self.stopping.is_set():
             self._begin_connection()
             feed = Feed(self.origin, self.camera.hardware, self._tally)

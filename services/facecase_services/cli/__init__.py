@@ -23,6 +23,7 @@ _COMMANDS = {
     "evaluate": "evaluate",
     "doctor": "doctor",
     "models": "models",
+    "calibrate": "calibrate",
     "token": "token",
     "keys": "keys",
     "redis-url": "redis_url",

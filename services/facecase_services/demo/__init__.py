@@ -2,7 +2,6 @@
 
 import logging
 import tempfile
-import threading
 from pathlib import Path
 
 import numpy as np
@@ -17,7 +16,7 @@ from facecase.examiner import Examiner
 from facecase.photos import read_photo
 from facecase.portraits import portrait
 from facecase.settings import Settings
-from facecase.settings.pipeline import Camera
+from facecase.settings.pipeline import Camera, Links
 from facecase.vision.covers import cover
 from facecase_services.demo.clip import write_clip
 from facecase_services.demo.rtsp import Recording, RtspServer
@@ -26,8 +25,10 @@ from facecase_services.web import address, tokens
 
 log = logging.getLogger(__name__)
 
-KNOWN, STRANGER = "Grace Hopper", "Eileen Collins"
-_CAST = ((KNOWN, False), (KNOWN, True), (STRANGER, False), (STRANGER, True))
+KNOWN, STRANGER = "Eileen Collins", "Grace Hopper"
+_CAST = ((KNOWN, False), (KNOWN, True), (STRANGER, False))
+_MASK_SEED = 49
+"""dlib finds a face behind few masks. This is one of them."""
 _RATE = 15
 
 
@@ -35,32 +36,30 @@ def demo(given: Settings, output: str, forever: bool) -> None:
     """Takes only the method, the models and the addresses from the user's settings, and touches none of their data."""
     stopping = stop_on_signals()
     with tempfile.TemporaryDirectory(prefix="facecase-demo-") as folder:
-        settings = _with_a_method(given)
-        settings = Settings(
-            data=folder, models=settings.models, method=settings.method, events=given.events, http=given.http,
-            web=given.web, links=replace(given.links, detect=None, extract=None, match=None, views=None, elsewhere=[]),
-        )  # fmt: skip
+        links = Links(key=given.links.key, allowed=given.links.allowed, open_events=given.links.open_events)
+        settings = Settings(data=folder, events=given.events, http=given.http, web=given.web, links=links)
+        settings = _with_method(settings, given)
         with connect(settings) as client:
             examiner = Examiner(settings)
             list(enroll(CaseBase(client), examiner, [(KNOWN, portrait(KNOWN))]))
-            log.info(
-                "enrolled %s from one photo. She comes bare, then masked, and then a stranger does the same", KNOWN
-            )
+            log.info("enrolled %s from one photo. She comes bare, then masked, and then comes a stranger", KNOWN)
             recording = Recording.of(_film(Path(folder) / "demo.mkv", examiner))
-            with RtspServer(recording, laps=10**9 if forever else 1) as server:
-                threading.Thread(target=lambda: server.played.wait() and stopping.set(), daemon=True).start()
+            with RtspServer(recording, laps=10**9 if forever else 1, played=stopping) as server:
                 settings = replace(settings, cameras={"demo": Camera(server.url)})
                 run_pipeline(settings, output, stopping, lambda: _announce(settings))
 
 
-def _with_a_method(settings: Settings) -> Settings:
+def _with_method(settings: Settings, given: Settings) -> Settings:
+    if given.method != "cells":
+        return replace(settings, method=given.method, models=given.models)
     try:
-        needed = models.MODELS if settings.method == "cells" else ()
-        found = [models.require(model, settings) for model in needed] or [models.find(models.YUNET, settings)]
+        paths = [models.require(model, given) for model in models.MODELS]
     except Unavailable as error:
-        log.warning("the demo uses --method lbp, as the default method cannot start: %s", str(error).partition(": ")[0])
-        return replace(settings, method="lbp", models=None)
-    return replace(settings, models=found[0] and str(found[0].parent))
+        log.warning("%s. So the demo uses --method lbp", str(error).rpartition(": ")[0])
+        return replace(settings, method="lbp", detector="dlib")
+    for path in paths:  # the user's own data folder is one of the places where they may be
+        models.add(path, replace(settings, models=settings.data))
+    return replace(settings, models=settings.data)
 
 
 def _film(path: Path, examiner: Examiner) -> Path:
@@ -69,9 +68,9 @@ def _film(path: Path, examiner: Examiner) -> Path:
         image = portrait(name)
         if masked:
             landmarks = examiner.faces(read_photo(image))[0].detection.landmarks
-            image = cover(image, landmarks, "mask", np.random.default_rng(1))[0]
+            image = cover(image, landmarks, "mask", np.random.default_rng(_MASK_SEED))[0]
         appearances.append(scenes.Appearance(image, 1 + 4 * turn, 3.2 + 4 * turn, (240 + 160 * (turn % 2), 200)))
-    return write_clip(path, scenes.frames(scenes.backdrop(640, 360), appearances, 17, _RATE), _RATE)
+    return write_clip(path, scenes.frames(scenes.backdrop(640, 360), appearances, 13, _RATE), _RATE)
 
 
 def _announce(settings: Settings) -> None:

@@ -1,6 +1,8 @@
 """A small RTSP server on loopback that plays one clip to each client, over TCP (RFC 2326). FFmpeg makes the RTP."""
 
 import email
+import itertools
+import socket
 import socketserver
 import threading
 import time
@@ -81,18 +83,12 @@ class Session(socketserver.StreamRequestHandler):
 
     def packets(self) -> Iterator[tuple[float, list[bytes]]]:
         """What to send, and when. Each round continues the numbers and timestamps of the last."""
-        count = 0
+        count = itertools.count()
         for lap in range(self.server.laps):
             for when, packets in self.recording.frames:
                 when += lap * self.recording.seconds
                 stamp = (round(when * 90_000) % 2**32).to_bytes(4)
-                yield (
-                    when,
-                    [
-                        b"%s%s%s%s" % (each[:2], ((count := count + 1) % 2**16).to_bytes(2), stamp, each[8:])
-                        for each in packets
-                    ],
-                )
+                yield when, [each[:2] + (next(count) % 2**16).to_bytes(2) + stamp + each[8:] for each in packets]
 
     def write(self, data: bytes) -> None:
         with self._writing:
@@ -103,7 +99,7 @@ class Session(socketserver.StreamRequestHandler):
         with suppress(OSError, ValueError):
             for when, packets in self.packets():
                 if self._over.wait(max(0.0, began + when / self.server.speed - time.time())) or self.server.closed:
-                    self.connection.shutdown(2)
+                    self.connection.shutdown(socket.SHUT_RDWR)
                     return
                 self.write(b"".join(b"$\0" + len(packet).to_bytes(2) + packet for packet in packets))
             self.server.played.set()
@@ -121,12 +117,19 @@ class RtspServer(socketserver.ThreadingTCPServer):
     request_queue_size = 64
 
     def __init__(
-        self, recording: Recording, laps: int = 1, speed: float = 1, port: int = 0, session: type[Session] = Session
+        self,
+        recording: Recording,
+        laps: int = 1,
+        *,
+        speed: float = 1,
+        port: int = 0,
+        session: type[Session] = Session,
+        played: threading.Event | None = None,
     ) -> None:
         super().__init__(("127.0.0.1", port), session)
         self.recording, self.laps, self.speed = recording, laps, speed
         self.url = f"rtsp://127.0.0.1:{self.server_address[1]}/stream"
-        self.played = threading.Event()
+        self.played = played or threading.Event()
         self.began = 0.0
         """The Unix time at which the latest client began to play."""
         self.closed = False

@@ -34,8 +34,8 @@ def serve(context: Context) -> None:
         if not len(recogniser):
             log.warning("nobody is enrolled yet, so every face is unknown: add people with `facecase enroll`")
         keeper = Keeper(base, settings, recogniser)
-        chores.repeat(lambda: recogniser.refresh(LONGEST_BLOCK), on_return="Redis is back")
-        chores.repeat(lambda: keeper.work(LONGEST_BLOCK))
+        chores.repeat(lambda: recogniser.refresh(LONGEST_BLOCK), context.stopping, on_return="Redis is back")
+        chores.repeat(lambda: keeper.work(LONGEST_BLOCK), context.stopping)
 
         cameras = _Cameras(recogniser, herald, screen, base)
         while not context.stopping.is_set() and not herald.unheard:

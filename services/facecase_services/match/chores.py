@@ -10,21 +10,21 @@ from facecase.errors import FacecaseError
 log = logging.getLogger(__name__)
 
 
-def repeat(chore: Callable[[], object], on_return: str | None = None) -> None:
+def repeat(chore: Callable[[], object], until: threading.Event, on_return: str | None = None) -> None:
     """Runs `chore` over and over in a thread. Only with `on_return` does it tell of an outage, and of its end."""
 
     def loop() -> None:
         trouble = None
-        while True:
+        while not until.is_set():
             try:
                 chore()
             except FacecaseError as error:
-                if on_return and trouble is None:
+                if on_return and trouble is None and not until.is_set():
                     log.warning("%s. Recognition goes on from memory, and events wait", error)
                 trouble = str(error)
                 time.sleep(0.5)
             except Exception as error:
-                if repr(error) != trouble:
+                if repr(error) != trouble and not until.is_set():
                     log.exception("a chore failed, and will be tried again")
                 trouble = repr(error)
                 time.sleep(1)

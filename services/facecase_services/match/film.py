@@ -39,7 +39,7 @@ class Film:
             self._stream.height, self._stream.width = (side + side % 2 for side in image.shape[:2])
         self._pts += max(1, round((media_time - self._media_time) / _TICK))  # it starts again when a camera reconnects
         self._media_time = media_time
-        frame = av.VideoFrame.from_ndarray(image, "bgr24")
+        frame = av.VideoFrame.from_ndarray(np.asarray(image, np.uint8), "bgr24")
         frame.pts, frame.time_base = self._pts, _TICK
         self._write(frame)
 

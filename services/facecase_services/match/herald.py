@@ -11,8 +11,8 @@ from facecase.events import Event
 from facecase.recogniser import Recogniser
 from facecase.stages.evidence import Glimpse
 from facecase.stages.visits import Announcement
-from facecase_services.lines import event_line
 from facecase_services.context import Context
+from facecase_services.lines import event_line
 from facecase_services.match.outlet import Outlet
 
 _MOST_WAITING_CROPS = 500

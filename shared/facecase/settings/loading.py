@@ -12,6 +12,7 @@ from msgspec import inspect
 
 from facecase.errors import ConfigError
 from facecase.settings import Settings
+from facecase.settings.pipeline import Camera
 
 _FROM_ENVIRONMENT = ("data", "redis", "models", "method")
 _MOST_BYTES = 4 << 20
@@ -62,11 +63,15 @@ def _anchor(table: Any, keys: list[str], folder: Path) -> None:
 def _checked(values: dict[str, Any], where: str) -> Settings:
     _check_names(values, inspect.type_info(Settings), where, "")
     try:
+        for name, camera in values["cameras"].items() if isinstance(values.get("cameras"), dict) else ():
+            table = f"cameras.{name}"  # msgspec would not say which camera
+            msgspec.convert(camera, Camera)
+        table = ""
         return msgspec.convert(values, Settings)
     except msgspec.ValidationError as error:
         problem, _, place = str(error).partition(" - at ")
-        problem = problem.replace("`object`", "a table").replace("`str`", "text in quotes").replace(" | null", "")
-        place = re.sub(r"\$\.?", "", place).replace("[...]", ".NAME")
+        problem = problem.replace(" | null", "").replace("`object`", "a table").replace("`str`", "text in quotes")
+        place = f"{table}{place.strip('`$')}".lstrip(".")
         raise ConfigError(f"{where}{place}: {problem[0].lower()}{problem[1:]}") from None
 
 

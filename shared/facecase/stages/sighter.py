@@ -12,11 +12,14 @@ from facecase.vision import quality, regions
 from facecase.vision.boxes import common, grown, holds
 from facecase.vision.detector import Detector
 from facecase.vision.tracker import Spot, Track, Tracker
+from facecase.vision.yunet import strongest
 from facecase.wire import Frame, Look, Sighting, TrackState, Wishes
 
 FIRST_LOOKS = 3
 
 _WHOLE_FRAME_EVERY = 10.0
+_PIXELS, _FINE_PIXELS, _FINELY_EVERY = 40_000, 130_000, 0.3
+"""How many pixels a region is searched at: usually, and at the given interval."""
 _MOST_LOOKS_A_FRAME = 8
 _MOST_FACES = 200
 _LEAST_CONFIDENCE = 0.7
@@ -35,6 +38,8 @@ class _Looks:
     time: float = -math.inf
     tried: float = -math.inf
     patch: np.ndarray | None = None
+    changed: bool = False
+    """The last look was at a sudden change, which takes a second look to be believed."""
 
 
 class Sighter:
@@ -43,17 +48,14 @@ class Sighter:
         self._least_width = least_width
         self._tracker = Tracker()
         self._looks: dict[str, _Looks] = {}
-        self._whole_frame_seen = -math.inf
+        self._whole_frame_seen = self._searched_finely = -math.inf
 
     def update(self, frame: Frame, curious: list[str]) -> tuple[Sighting, Wishes]:
         """`curious` holds the tracks that `match` would like to see again."""
         time, whole = frame.stamp.media_time, (0, 0, *frame.stamp.scope.size)
-        found = [
-            (region, Spot(face, regions.patch(region, face.pixel_box)))
-            for region in frame.regions
-            for face in regions.search(region, frame.stamp.scope, self._detector)
-            if common(face.pixel_box, region.box)
-        ][:_MOST_FACES]
+        found = [(region, spot) for region in frame.regions for spot in self._spots(region, frame)][:_MOST_FACES]
+        if frame.regions and time - self._searched_finely >= _FINELY_EVERY:
+            self._searched_finely = time
 
         def shows(region: Picture, box: Box) -> bool:
             return holds(region.box, common(box, whole) or box)
@@ -80,6 +82,22 @@ class Sighter:
         wishes = Wishes(wanted=wanted, followed=[track.surroundings() for track in tracks])
         return Sighting(frame.stamp, states), wishes
 
+    def _spots(self, region: Picture, frame: Frame) -> list[Spot]:
+        """A tracked face that the search overlooks gets a closer look of its own."""
+        finely = frame.stamp.media_time - self._searched_finely >= _FINELY_EVERY
+        faces = regions.search(region, frame.stamp.scope, self._detector, _FINE_PIXELS if finely else _PIXELS)
+        for track in self._tracker.tracks:
+            last = track.spot.detection
+            if not self._looks[track.id].count or not common(last.pixel_box, region.box):
+                continue
+            if not any(math.dist(last.centre, face.centre) < last.box[2] for face in faces):
+                again = regions.find_again(region, last, self._detector)
+                if again and frame.stamp.scope.includes(*again.centre):
+                    faces = strongest([*faces, again])
+        return [
+            Spot(face, regions.patch(region, face.pixel_box)) for face in faces if common(face.pixel_box, region.box)
+        ]
+
     def _is_wanted(self, track: Track, time: float, curious: bool) -> bool:
         """Whether to look at a track although nothing moves there."""
         looks = self._looks[track.id]
@@ -87,7 +105,7 @@ class Sighter:
             return time - track.missed < 0.1
         if looks.count < FIRST_LOOKS and (looks.count or time - track.began < _YOUNG):
             return time - track.began < _YOUNG or time - max(looks.tried, track.seen) > 0.5
-        return curious and time - max(looks.tried, track.seen) > 0.3
+        return (curious or looks.changed) and time - max(looks.tried, track.seen) > 0.3
 
     def _look(self, track: Track, region: Picture, time: float, curious: bool) -> dict[str, Look]:
         """A settled track is described again only if it looks different or better, and now and then to be sure."""
@@ -95,15 +113,21 @@ class Sighter:
         young = looks.count < FIRST_LOOKS and (looks.count > 0 or time - track.began < _YOUNG)
         if not young and time - looks.tried < 0.3:
             return {}
-        changed = looks.patch is None or looks.patch @ spot.patch < _CHANGED
-        due = young or curious or changed or time - looks.time > _RECHECK
+        changed = looks.patch is not None and bool(looks.patch @ spot.patch < _CHANGED)
+        due = young or curious or changed or looks.changed or time - looks.time > _RECHECK
         if not due and looks.best * _BETTER > min(1.0, spot.detection.box[2] / 80):
             return {}
-        looks.tried = time
-        face = regions.close_look(region, spot.detection, self._detector)
-        if face is None or face.confidence < _LEAST_CONFIDENCE:
+        looks.tried, looks.changed = time, changed
+        closer = regions.find_again(region, spot.detection, self._detector)
+        sure = closer is not None and closer.confidence >= _LEAST_CONFIDENCE
+        if not sure and (
+            looks.count >= FIRST_LOOKS or (not looks.count and spot.detection.confidence < _LEAST_CONFIDENCE)
+        ):
             return {}
+        face = regions.cut(region, closer or spot.detection)
         judged = quality.assess(face, self._least_width)
+        if not sure:
+            judged = quality.Quality(judged.value / 2, judged.reason or "turned away, or barely a face")
         if not due and judged.value < looks.best * _BETTER:
             return {}
         looks.count, looks.time, looks.patch = looks.count + 1, time, spot.patch

@@ -12,6 +12,7 @@ from facecase.views import TrackView
 from facecase.wire import Sighting, Stamp, TrackState
 
 _ENOUGH_GLIMPSES = 3
+_MOST_LOOKS_IN_DOUBT = 10
 _PATIENCE = 0.35
 _PATIENCE_WHEN_UNCLEAR = 0.65
 _BENEFIT_OF_THE_DOUBT = 1.4
@@ -41,6 +42,8 @@ class _Visit:
     decision: Decision | None = None
     announced: tuple[object, ...] | None = None
     kept: Glimpse | None = None
+    looks: int = 0
+    borderline: bool = False
     barred: set[str] = field(default_factory=set)
     """People who were seen elsewhere in the same frame, and more surely."""
 
@@ -85,8 +88,8 @@ class Visits:
             track
             for track, visit in self._visits.items()
             if visit.decision is None
-            or len(visit.evidence.usable) == 1
             or visit.evidence.doubts(visit.decision.person_id)
+            or (visit.looks < _MOST_LOOKS_IN_DOUBT and (visit.borderline or len(visit.evidence.usable) == 1))
         ]
 
     def in_view(self) -> list[TrackView]:
@@ -99,6 +102,7 @@ class Visits:
     def _take_look(self, visit: _Visit, state: TrackState, stamp: Stamp) -> bool:
         if not (look := state.look) or not (description := look.description):
             return False
+        visit.looks += 1
         retrieval = self._judge.search(description)
         visit.evidence.add(
             Glimpse(
@@ -123,10 +127,13 @@ class Visits:
     def _verdict(self, visit: _Visit) -> Decision:
         retrieval = visit.evidence.combined()
         decision = self._judge.decide(retrieval)
-        if decision.status == "unknown" and visit.decision and (person := visit.decision.person_id):
+        visit.borderline = False
+        if decision.status == "unknown":
             hits = [replace(hit, strength=hit.strength * _BENEFIT_OF_THE_DOUBT) for hit in retrieval.hits]
-            if (lenient := self._judge.decide(replace(retrieval, hits=hits))).person_id == person:
-                decision = replace(decision, status="known", person=lenient.person, person_id=person)
+            lenient = self._judge.decide(replace(retrieval, hits=hits))
+            visit.borderline = lenient.status == "known"
+            if visit.borderline and visit.decision and visit.decision.person_id == lenient.person_id:
+                decision = replace(decision, status="known", person=lenient.person, person_id=lenient.person_id)
         return _nameless(decision) if decision.person_id in visit.barred else decision
 
     def _announce_changes(self) -> list[Announcement]:

@@ -41,7 +41,7 @@ class Motion:
         gain = gain if 0.8 < gain < 1.25 else 1.0
         least = max(_LEAST_CHANGE, _NOISE_FACTOR * min(_median(np.abs(now * gain - before)), 4))
         levelled = cv2.convertScaleAbs(coarse, alpha=gain, beta=gain - 1) if gain != 1 else coarse
-        changed = cv2.threshold(cv2.absdiff(levelled, self._reference), least, 255, cv2.THRESH_BINARY)[1] & self._zones
+        changed = self._zones * (cv2.absdiff(levelled, self._reference) > round(least))
         if cv2.countNonZero(changed) < _LEAST_CELLS:
             return []
 

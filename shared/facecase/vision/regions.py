@@ -13,33 +13,42 @@ from facecase.vision.detector import Detector
 from facecase.vision.scope import Scope
 
 _PATCH = 12
-_LARGEST_FACE = 200
+_COVERED = 2.6
+"""A covered face must be this many times wider than a bare one to be found."""
+_LARGEST_FACE = 260
 """Detectors miss faces much wider than this, so a region that could hold one is searched again, smaller."""
 _MOST_PIXELS = 4096 * 2304
 
 
-def search(region: Picture, scope: Scope, detector: Detector) -> list[Detection]:
-    """The faces in a region that the scope admits, in the frame's pixels. Their landmarks may be coarse."""
-    scale = detector.least_width / scope.least_face
+def search(region: Picture, scope: Scope, detector: Detector, pixels: int) -> list[Detection]:
+    """The faces in a region that the scope admits, in the frame's pixels. Their landmarks may be coarse.
+
+    The region is shrunk to about `pixels`, but never so far as to lose the scope's smallest bare face. Someone far
+    away moves only a small region, which is therefore searched finely enough for a small, covered face.
+    """
+    coarse = detector.least_width / scope.least_face
+    scale = min(max(coarse, math.sqrt(pixels / region.y.size)), coarse * _COVERED, max(coarse, 1.0))
     scale = min(scale, math.sqrt(_MOST_PIXELS / region.y.size) if scope.min_face else 1.0)
     found = _detect(region, scale, detector)
-    if min(region.y.shape) * scale > 1.5 * _LARGEST_FACE:
+    if min(region.y.shape) * scale > 1.4 * _LARGEST_FACE:
         large = _detect(region, scale / 4, detector)
-        found += [face for face in large if not any(_near(face, other) for other in found)]
+        found += [face for face in large if not any(is_near(face, other) for other in found)]
     return [face for face in found if face.box[2] >= 0.7 * scope.least_face and scope.includes(*face.centre)]
 
 
-def close_look(region: Picture, detection: Detection, detector: Detector) -> Face | None:
-    """Finds the face again at the detector's best scale, and cuts it out. None where it is not found there."""
+def find_again(region: Picture, detection: Detection, detector: Detector) -> Detection | None:
+    """Looks for a face where it was, at the detector's best scale."""
     around = region.part(grown(detection.box, detection.box[2] * 0.45))
     again = _detect(around, detector.best_width / detection.box[2], detector)
-    best = next((face for face in again if _near(face, detection)), None)
-    if best is None:
-        return None
-    crop = region.part(crop_box(best, region.left + region.box[2], region.top + region.box[3]))
+    return next((face for face in again if is_near(face, detection)), None)
+
+
+def cut(region: Picture, detection: Detection) -> Face:
+    """As `facecase.face.cut`, converting only the crop."""
+    crop = region.part(crop_box(detection, region.left + region.box[2], region.top + region.box[3]))
     scale = min(1.0, CROP_SIDE / max(crop.y.shape))
-    landmarks = best.moved(scale, -crop.left * scale, -crop.top * scale).landmarks
-    return Face(crop.bgr(scale), landmarks, best.box[2], best.confidence)
+    landmarks = detection.moved(scale, -crop.left * scale, -crop.top * scale).landmarks
+    return Face(crop.bgr(scale), landmarks, detection.box[2], detection.confidence)
 
 
 def patch(region: Picture, box: Box) -> np.ndarray:
@@ -55,5 +64,5 @@ def _detect(region: Picture, scale: float, detector: Detector) -> list[Detection
     return [face.moved(1 / scale, region.left, region.top) for face in detector.detect(region.bgr(scale))]
 
 
-def _near(a: Detection, b: Detection) -> bool:
+def is_near(a: Detection, b: Detection) -> bool:
     return math.dist(a.centre, b.centre) < max(a.box[2], b.box[2]) / 2

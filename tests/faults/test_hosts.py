@@ -1,0 +1,96 @@
+"""Stages on two hosts, which are network namespaces joined by a virtual cable."""
+
+import os
+import shutil
+import subprocess
+import sys
+import time
+
+import pytest
+
+from facecase_services.demo import KNOWN
+from facecase_services.demo.clip import write_clip
+from tests.support.footage import RATE, visit
+from tests.support.running import Running
+
+GATE, HALL = "10.77.0.1", "10.77.0.2"
+
+CAMERA = """
+import sys, time
+from facecase_services.demo.rtsp import Recording, RtspServer
+with RtspServer(Recording.of(sys.argv[1]), 999, port=8554):
+    time.sleep(600)
+"""
+SUBSCRIBER = """
+import sys, zmq
+from facecase.settings.loading import load_settings
+from facecase.sockets import Sockets
+socket = Sockets(load_settings(sys.argv[1], events=sys.argv[2])).connect("events", zmq.SUB)
+socket.subscribe("")
+print("heard" if socket.poll(int(sys.argv[3])) else "nothing")
+"""
+
+
+@pytest.fixture
+def hosts(program):
+    """For each host, the words that run a command on it."""
+    ip, names = program("ip"), [f"facecase-{os.getpid()}-{host}" for host in ("gate", "hall")]
+    try:
+        if any(subprocess.run([ip, "netns", "add", name], capture_output=True).returncode for name in names):
+            pytest.skip("making network namespaces takes root")
+        commands = [f"-n {names[0]} link add cable type veth peer name cable netns {names[1]}"]
+        for name, address in zip(names, (GATE, HALL), strict=True):
+            commands += [
+                f"-n {name} {each}"
+                for each in (f"addr add {address}/24 dev cable", "link set cable up", "link set lo up")
+            ]
+        for command in commands:
+            subprocess.run([ip, *command.split()], check=True)
+        yield [[ip, "netns", "exec", name] for name in names]
+    finally:
+        for name in names:
+            subprocess.run([ip, "netns", "delete", name], capture_output=True)
+
+
+def test_a_stage_on_another_host_admits_only_listed_keys_and_outlasts_a_partition(hosts, enrolled, cli, tmp_path):
+    gate, hall = hosts
+    (tmp_path / "allowed").mkdir()
+    for name in ("gate", "hall", "outsider"):
+        cli("keys", tmp_path / name)
+        (tmp_path / f"{name}.toml").write_text(f"""
+            [links]
+            extract = "tcp://{HALL}:5572"
+            match = "tcp://{GATE}:5573"
+            elsewhere = ["extract"]
+            key = "{name}.key_secret"
+            allowed = "allowed"
+            listeners = {{ extract = "hall.key", match = "gate.key", events = "gate.key" }}
+        """)
+        if name != "outsider":
+            shutil.copy(tmp_path / f"{name}.key", tmp_path / "allowed")
+    events = f"tcp://{GATE}:5570"
+
+    def subscribe(name, milliseconds):
+        command = [*hall, sys.executable, "-c", SUBSCRIBER, tmp_path / f"{name}.toml", events, str(milliseconds)]
+        return subprocess.check_output(command, text=True).strip()
+
+    camera = subprocess.Popen([*gate, sys.executable, "-c", CAMERA, write_clip(tmp_path / "visit.mkv", visit(), RATE)])
+    try:
+        with (
+            Running(tmp_path / "far", "extract", "--config", tmp_path / "hall.toml", command="service", prefix=hall),
+            Running(
+                enrolled, "rtsp://127.0.0.1:8554/", "--config", tmp_path / "gate.toml", prefix=gate, events=events
+            ) as run,
+        ):
+            run.wait_for("identity", person=KNOWN)
+            assert (subscribe("hall", 60_000), subscribe("outsider", 5000)) == ("heard", "nothing")
+            subprocess.run([*hall, "ip", "link", "set", "cable", "down"], check=True)
+            parted = time.time()
+            time.sleep(12)
+            assert not run.seen("identity", parted + 4)
+            subprocess.run([*hall, "ip", "link", "set", "cable", "up"], check=True)
+            run.wait_for("identity", time.time() + 1, person=KNOWN)
+            assert "Restarting" not in run.log
+    finally:
+        camera.kill()
+        camera.wait()
