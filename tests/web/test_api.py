@@ -46,7 +46,7 @@ def test_a_person_from_enrolment_through_export_to_forgetting(web):
     faces = api.post("/api/identify", content=jpeg(EILEEN, GRACE)).json()
     assert [face["person"] for face in sorted(faces, key=lambda face: face["box"])] == [None, name]
 
-    edited = api.patch(path, json={"person": "Grace", "consent": "on file", "expires": "2099-01-31"}).json()
+    edited = api.patch(path, json={"person": "Grace", "consent": "on file", "expires": "2099-01-15"}).json()
     assert (edited["person"], edited["consent"], edited["expires"][:7]) == ("Grace", "on file", "2099-01")
     assert api.patch(path, json={"expires": None}).json() == edited | {"expires": None}
     assert api.post("/api/identify", content=jpeg(GRACE)).json()[0]["person"] == "Grace"
@@ -85,7 +85,7 @@ def test_a_photo_of_two_asks_which_is_meant(web):
         ("POST", "/api/import", b"not an archive", 422),
         ("POST", "/api/reviews", b"{", 422),
         ("POST", "/api/reviews", b"[" * 50_000, 400),
-        ("POST", "/api/reviews", b'{"person": "\\ud800", "event": "x"}', 422),
+        ("POST", "/api/cameras", b'{"name": "a", "url": "rtsp://127.0.0.1:1", "username": "\\ud800"}', 422),
         ("POST", "/api/reviews", b'{"verdict": "maybe"}', 422),
         ("GET", "/api/visits?limit=0", b"", 422),
         ("GET", "/api/visits?since=yesterday", b"", 422),
@@ -177,11 +177,9 @@ def test_the_web_process_holds_no_model(web):
 
 
 def test_the_photo_process_ends_when_idle_and_starts_again(settings):
-    def running():
-        return [child for child in psutil.Process().children() if "photo_jobs" in " ".join(child.cmdline())]
-
+    others = set(psutil.Process().children())
     photos = PhotoProcess(settings, idle=0.2)
     for _ in range(2):
         with pytest.raises(Refused):
             photos.do(Identify(b"not a photo"))
-        eventually(lambda: not running())
+        eventually(lambda: set(psutil.Process().children()) <= others)

@@ -7,7 +7,7 @@ import pytest
 
 from facecase_services.web.certificate import tls_context
 from facecase_services.web.tokens import Holder, Tokens
-from tests.web.conftest import serving
+from tests.web.serving import serving
 
 
 @pytest.fixture(scope="module")
@@ -33,8 +33,8 @@ def test_a_read_only_token_changes_and_exports_nothing(web, operations):
     headers = bearer(Tokens(web.settings).add(Holder("visitor", read_only=True)))
     writes = [(method, path) for method, path in operations if method != "GET"]
     with httpx.Client(base_url=web.url, headers=headers, timeout=120, trust_env=False) as visitor:
-        allowed = {path for method, path in writes if visitor.request(method, path).status_code != 403}
-        assert allowed == {"/api/session", "/api/identify"}
+        allowed = {(method, path) for method, path in writes if visitor.request(method, path).status_code != 403}
+        assert allowed == {("POST", "/api/session"), ("DELETE", "/api/session"), ("POST", "/api/identify")}
         assert visitor.get("/api/export").status_code == 403
         assert visitor.get("/api/people").status_code == 200
 

@@ -15,7 +15,7 @@ from facecase_services.demo.rtsp import Recording, RtspServer
 from facecase_services.web.metrics import PipelineMetrics
 from tests.support.footage import RATE, visit
 from tests.support.waiting import eventually, free_port
-from tests.web.conftest import serving
+from tests.web.serving import serving
 from tests.web.test_deploy import DEPLOY
 
 

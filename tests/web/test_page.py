@@ -13,7 +13,7 @@ from facecase_services.demo.clip import write_clip
 from facecase_services.demo.rtsp import Recording, RtspServer
 from facecase_services.web.tokens import Holder, Tokens
 from tests.support.footage import RATE, photo
-from tests.web.conftest import serving
+from tests.web.serving import serving
 from tests.web.stored import add_person, identity, noise_face, store
 
 EILEEN, GRACE = NAMES

@@ -16,6 +16,9 @@ from facecase.vision.scope import Scope
 from facecase_services.capture.source import frames
 from facecase_services.doctor.finding import Finding
 
+_USUAL_STEP = 0.04
+"""Seconds between two frames whose times are missing, or jump."""
+
 _LOOK_EVERY = 0.5
 _ENOUGH_FACES = 60
 _REMEDIES = {
@@ -34,16 +37,17 @@ class _Seen:
 def check_camera(name: str, camera: Camera, examiner: Examiner | None, seconds: int | None) -> list[Finding]:
     """Without an examiner, only the stream is judged."""
     seen: list[_Seen] = []
-    count, size, first, elapsed, next_look = 0, (0, 0), None, 0.0, 0.0
+    steps: list[float] = []
+    size, previous, elapsed, next_look = (0, 0), None, 0.0, 0.0
     try:
         origin = source(camera)
         span = seconds or (120 if origin.kind == "file" else 10)
         began = time.monotonic()
         with contextlib.closing(frames(camera)) as stream:  # type: ignore[type-var]
             for frame in stream:
-                moment = time.monotonic() if frame.time is None else frame.time
-                first = moment if first is None else first
-                count, size, elapsed = count + 1, (frame.width, frame.height), moment - first
+                step = 0 if frame.time is None or previous is None else frame.time - previous
+                steps.append(step if 0 < step < 5 else _USUAL_STEP)
+                size, previous, elapsed = (frame.width, frame.height), frame.time, elapsed + steps[-1]
                 if examiner and elapsed >= next_look:
                     next_look = elapsed + _LOOK_EVERY
                     for found in examiner.faces(read_photo(frame.to_ndarray(format="bgr24"))):
@@ -53,9 +57,9 @@ def check_camera(name: str, camera: Camera, examiner: Examiner | None, seconds: 
                     break
     except FacecaseError as error:
         return [Finding("stream", "failed", str(error), name)]
-    if not count:
+    if not steps:
         return [Finding("stream", "failed", f"{origin.label} sends no frames", name)]
-    rate = f" at {(count - 1) / elapsed:.0f} frames a second" if elapsed > 0 else ""
+    rate = f" at {len(steps) / elapsed:.0f} frames a second"
     findings = [Finding("stream", "ok", f"{origin.label}, {size[0]}x{size[1]}{rate}", name)]
     if examiner:
         findings.append(_judge(name, seen, Scope(size, camera.zones, camera.min_face).least_face))

@@ -1,13 +1,18 @@
 """How far each receiver has got in the event stream. It is kept in Redis, where all hosts see it."""
 
+import contextlib
 import hashlib
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from facecase.base import keys
 from facecase.base.replay import position
 from facecase.base.store import Store, entry_time
+from facecase.events import new_id
 from facecase.settings.notify import Mqtt, Webhook
 from facecase_services.notify.home_assistant import Topics
+
+_RELEASE = "if redis.call('GET', KEYS[1]) == ARGV[1] then redis.call('DEL', KEYS[1]) end"
 
 
 @dataclass(frozen=True)
@@ -25,6 +30,18 @@ class Bookmark:
 
     def move(self, base: Store, entry: str) -> None:
         base.ask("SET", self.key, entry)
+
+    @contextlib.contextmanager
+    def turn(self, base: Store, seconds: float) -> Iterator[bool]:
+        """Keeps other hosts from this receiver for `seconds` at most. Gives False where another has the turn.
+
+        redis-py's own lock needs SCRIPT LOAD, which facecase's ACL does not grant.
+        """
+        key, mine = f"{self.key}:turn", new_id()
+        try:
+            yield bool(base.ask("SET", key, mine, "NX", "PX", round(1000 * seconds)))
+        finally:
+            base.ask("EVAL", _RELEASE, 1, key, mine)
 
     def delay(self, base: Store) -> float:
         """Seconds that the oldest undelivered event has waited."""

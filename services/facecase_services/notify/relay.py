@@ -1,7 +1,6 @@
 """Takes events from the stream to one receiver: in order, at least once, and from one host at a time."""
 
 import base64
-import contextlib
 import logging
 import ssl
 import threading
@@ -10,7 +9,6 @@ from pathlib import Path
 from typing import Protocol
 
 import msgspec
-from redis.exceptions import LockError
 
 from facecase.base.replay import events_after
 from facecase.base.store import Store
@@ -56,35 +54,33 @@ class Relay:
         while True:
             last_round = stopping.is_set()
             try:
-                busy = self._round(block=0 if last_round else 1)
+                if self._events_wait(block=0 if last_round else 1):
+                    with self._bookmark.turn(self._base, _TURN + self._destination.timeout + 5) as mine:
+                        if not mine:
+                            time.sleep(0.25)
+                            continue
+                        self._take_turn()
+                elif last_round:
+                    return
             except Unavailable as error:
                 if not pause:
                     log.warning("%s: %s; its events wait, and will be sent later", self._bookmark.name, error)
                 pause = min(max(2 * pause, _FIRST_PAUSE), _LONGEST_PAUSE)
                 if stopping.wait(pause):
                     return
-                continue
-            if pause:
-                log.info("%s: delivering again", self._bookmark.name)
-            pause = 0
-            if last_round and not busy:
-                return
+            else:
+                if pause:
+                    log.info("%s: delivering again", self._bookmark.name)
+                pause = 0
 
-    def _round(self, block: float) -> bool:
-        """Whether any event was waiting."""
+    def _events_wait(self, block: float) -> bool:
         self._destination.tend()
         start = self._bookmark.read(self._base)
-        if events_after(self._base, start, 1, block)[0] == start:
-            return False
-        with self._base.redis() as client, contextlib.suppress(LockError):  # another host has the turn
-            lifetime = _TURN + self._destination.timeout + 5
-            with client.lock(f"{self._bookmark.key}:turn", lifetime, sleep=0.25, blocking_timeout=1):
-                self._take_turn()
-        return True
+        return events_after(self._base, start, 1, block)[0] != start
 
     def _take_turn(self) -> None:
-        deadline = time.monotonic() + _TURN
         end, events = events_after(self._base, self._bookmark.read(self._base), 100)
+        deadline = time.monotonic() + _TURN
         for entry, event in events:
             if not self._destination.wants(event):
                 continue

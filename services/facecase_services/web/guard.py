@@ -18,7 +18,7 @@ _OPEN = {"/healthz", "/metrics", "/sign-in", "/page/sign-in.js", "/page/style.cs
 _PAGES = {"/", "/sign-in", "/api/docs"}
 """What a link on another site may lead to. Opening them changes nothing."""
 
-_READING = {("POST", "/api/identify"), ("DELETE", "/api/session")}
+_READING = {("POST", "/api/identify"), ("POST", "/api/session"), ("DELETE", "/api/session")}
 """What a read-only token may do besides GET."""
 
 _HEADERS = {

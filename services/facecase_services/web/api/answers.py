@@ -16,7 +16,7 @@ Limit = Annotated[int, Query(ge=1, le=500)]
 Offset = Annotated[int, Query(ge=0, le=10**9)]
 
 
-class Body(BaseModel, extra="forbid"):
+class Body(BaseModel, extra="forbid", str_max_length=4000):
     pass
 
 

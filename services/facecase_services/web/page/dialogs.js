@@ -2,7 +2,7 @@
 
 import { caseFace, get } from "./api.js";
 import { fill, h, thumbnail } from "./dom.js";
-import { capital, count } from "./words.js";
+import { capital, count, sameName } from "./words.js";
 
 export function toast(text, kind = "notice") {
   const element = h(`p.toast.${kind}`, capital(text));
@@ -56,9 +56,9 @@ export function pickPerson(title, { orNew = false, except } = {}) {
     const choice = (value, ...label) => h("button.choice", { type: "button", onclick: () => close(value) }, label);
     async function search() {
       const name = input.value.trim();
-      const people = (await get("people", { search: name, limit: 6 })).filter((one) => one.person_id !== except);
+      const people = (await get("people", { search: name, limit: name ? 100 : 6 })).filter((one) => one.person_id !== except);
       if (name !== input.value.trim()) return;
-      const taken = people.some((one) => !one.person.localeCompare(name, undefined, { sensitivity: "accent" }));
+      const taken = people.some((one) => sameName(one.person, name));
       fill(
         list,
         people.map((one) =>

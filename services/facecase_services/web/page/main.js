@@ -20,10 +20,12 @@ async function showStatus() {
   try {
     const status = await get("status");
     document.body.classList.toggle("read-only", status.you.read_only);
+    document.body.classList.remove("away");
     $("#queue").textContent = status.waiting > 999 ? "999+" : status.waiting || "";
     $("#health").textContent = status.problems.map(capital).join(". ");
     return status;
   } catch (error) {
+    document.body.classList.add("away");
     $("#health").textContent = capital(error.message);
   }
 }

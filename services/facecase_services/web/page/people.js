@@ -88,7 +88,7 @@ export async function onePerson({ id, reload }) {
       const warning = h("p", "facecase will no longer compare faces with it.");
       if (await ask("Remove this case?", warning, "Remove", () => call("DELETE", `cases/${key}`), "danger")) reload();
     };
-    const caption = [h("strong", moment(added)), h("small", { title: origin }, facts(by, origin.split("/").pop()))];
+    const caption = [h("small", moment(added)), h("small", { title: origin }, facts(by, origin.split("/").pop()))];
     return h(".card.tile", thumbnail(caseFace(key)), caption, action("Remove", remove, "link"));
   }
   const cases = await pages(h(".tiles"), async (offset = 0) => {

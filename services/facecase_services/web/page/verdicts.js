@@ -1,9 +1,9 @@
 // What an operator can say of a visit, by touch or by key.
 
-import { call } from "./api.js";
+import { call, get } from "./api.js";
 import { ask, pickPerson, toast } from "./dialogs.js";
 import { field, h } from "./dom.js";
-import { capital } from "./words.js";
+import { capital, sameName } from "./words.js";
 
 const undoable = [];
 
@@ -62,8 +62,12 @@ export function verdicts(visit, applied, group) {
   };
   const introduce = async () => {
     const name = field("Name", { name: "person", required: true, autocomplete: "off" });
-    const values = await ask("New person", name, "Add", (typed) => typed);
-    if (values) await say({ person: values.person, new: true }, `${values.person} is enrolled`);
+    const { person } = (await ask("New person", name, "Add", (typed) => typed)) ?? {};
+    if (!person) return;
+    const taken = (await get("people", { search: person })).some((one) => sameName(one.person, person));
+    const hint = h("p", "If this is the same person, cancel and choose “Someone else”.");
+    if (taken && !(await ask(`${person} is enrolled already`, hint, "Add a namesake"))) return;
+    await say({ person, new: taken }, `${person} is enrolled`);
   };
   const deny = () => say({ verdict: "not", person_id: visit.person_id }, `That was not ${visit.person}`);
   const candidate = (one, index) => {

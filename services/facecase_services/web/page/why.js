@@ -18,7 +18,7 @@ function unitMap({ visit, landmarks, agreement, extent }) {
     const agrees = agreement?.[row]?.[column];
     if (!visible[row][column] || agrees === null) return HIDDEN;
     if (agrees === undefined) return { class: "unit" };
-    return { class: `unit ${agrees < 0.5 ? "differs" : "agrees"}`, "fill-opacity": 0.2 + Math.abs(agrees - 0.5) };
+    return { class: `unit ${agrees < 0.5 ? "differs" : "agrees"}`, "fill-opacity": 0.15 + 0.9 * Math.abs(agrees - 0.5) };
   });
   return aligned(visitFace(visit), landmarks, units);
 }
@@ -27,7 +27,7 @@ function grounds(visit) {
   const seen = facts(capital(hiddenParts(visit) || ""), `${percent(visit.occlusion.visible_share)} of the face seen`);
   if (visit.verdict) return facts(`Reviewed: ${VERDICTS[visit.verdict]}`, seen);
   if (visit.status === "unclear") return facts(capital(visit.reason ?? ""), seen);
-  return facts(visit.status === "unknown" && "Near enough to nobody enrolled", seen);
+  return facts(visit.status === "unknown" && "No enrolled face is near enough", seen);
 }
 
 export function why(details) {

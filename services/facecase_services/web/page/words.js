@@ -15,6 +15,7 @@ export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 export const count = (number, one, many = `${one}s`) => `${number.toLocaleString()} ${number === 1 ? one : many}`;
 export const lasting = (seconds) => (seconds < 90 ? `${Math.round(seconds)} s` : `${Math.round(seconds / 60)} min`);
 
+export const sameName = (one, other) => !one.trim().localeCompare(other.trim(), undefined, { sensitivity: "accent" });
 export const who = (decision) => decision.person ?? capital(decision.status);
 export const hiddenParts = ({ occlusion }) => occlusion.hidden.length > 0 && `${listing.format(occlusion.hidden)} hidden`;
 export const facts = (...parts) => parts.filter(Boolean).join(" · ");
