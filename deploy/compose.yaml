@@ -14,7 +14,6 @@ services:
     build:
       context: ..
       dockerfile: deploy/Dockerfile
-    command: [run]
     hostname: facecase
     init: true
     read_only: true

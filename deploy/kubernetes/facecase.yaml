@@ -28,7 +28,6 @@ spec:
       containers:
         - name: facecase
           image: localhost/facecase:0.1.0 # build it from deploy/Dockerfile, and put your registry here
-          args: [run, --http, "0.0.0.0:8570"]
           env:
             - name: REDIS_PASSWORD
               valueFrom:

@@ -155,7 +155,7 @@ def test_no_answer_holds_a_cameras_password(web):
     answers = [web.api.post("/api/cameras", json=camera)]
     answers += [web.api.post("/api/cameras", json=camera | change) for change in wrong]
     answers += [web.api.get(path) for path in ("/api/cameras", "/api/status", "/metrics", "/healthz")]
-    assert [answer.status_code for answer in answers] == [200, 422, 422, 422, 422, 422, 200, 200, 200, 503]
+    assert [answer.status_code for answer in answers] == [200, 422, 422, 422, 422, 422, 200, 200, 200, 200]
     assert not any("c4nary" in answer.text for answer in answers)
     web.api.delete("/api/cameras/porch").raise_for_status()
     assert web.api.get("/api/cameras").json() == []

@@ -1,3 +1,4 @@
+import contextlib
 import json
 import re
 import signal
@@ -92,6 +93,35 @@ def test_pictures_are_asked_for_only_while_someone_looks(web):
     eventually(lambda: web.metrics()['facecase_bad_messages_total{stage="web"}'] == 1)
     web.api.delete("/api/cameras/gate")
     match.close()
+
+
+def test_health_fails_and_the_api_says_why_while_redis_is_away(settings, program, tmp_path):
+    port = free_port()
+    command = [program("redis-server"), "--bind", "127.0.0.1", "--port", str(port), "--requirepass", "c4nary"]
+
+    @contextlib.contextmanager
+    def redis():
+        with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE, text=True) as server:
+            try:
+                assert any("Ready to accept" in line for line in server.stdout)
+                yield
+            finally:
+                server.kill()
+
+    with contextlib.ExitStack() as stack:
+        with redis():
+            url = f"redis://:c4nary@127.0.0.1:{port}"
+            served = stack.enter_context(serving(settings, "web", "--redis", url, command="service"))
+            assert served.anyone.get("/healthz").status_code == 200
+        answers = [
+            served.api.get(path) for path in ("/healthz", "/api/people", "/api/events", "/api/status", "/metrics")
+        ]
+        assert [answer.status_code for answer in answers] == [503, 503, 503, 200, 200]
+        assert "cannot reach" in answers[1].json()["detail"]
+        assert served.metrics()["facecase_redis_up"] == 0
+        assert not any("c4nary" in answer.text for answer in answers)
+        with redis():
+            eventually(lambda: served.anyone.get("/healthz").status_code == 200)
 
 
 def test_counters_go_on_when_capture_starts_again():

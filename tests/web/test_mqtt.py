@@ -12,6 +12,7 @@ from paho.mqtt.enums import CallbackAPIVersion
 from facecase.base import forgetting, people
 from facecase.settings.added import save_cameras
 from facecase.settings.pipeline import Camera
+from facecase_services.web.certificate import tls_context
 from tests.support.running import Running
 from tests.support.waiting import eventually, free_port
 from tests.web.stored import add_person, camera_event, identity, noise_face, store
@@ -22,10 +23,10 @@ DOOR = "facecase/cameras/door"
 
 class Mosquitto:
     def __init__(self, folder, program):
-        self.port, self._program, self._config = free_port(), program("mosquitto"), folder / "mosquitto.conf"
+        self.port, self._program, self.config = free_port(), program("mosquitto"), folder / "mosquitto.conf"
         users = folder / "users"
         subprocess.run([program("mosquitto_passwd"), "-c", "-b", users, "house", PASSWORD], check=True)
-        self._config.write_text(f"user root\nlistener {self.port} 127.0.0.1\npassword_file {users}\n")
+        self.config.write_text(f"user root\nlistener {self.port} 127.0.0.1\npassword_file {users}\n")
 
     @contextlib.contextmanager
     def running(self):
@@ -33,7 +34,7 @@ class Mosquitto:
             with socket.socket() as probe:
                 return probe.connect_ex(("127.0.0.1", self.port)) == 0
 
-        with subprocess.Popen([self._program, "-c", self._config], stderr=subprocess.DEVNULL) as process:
+        with subprocess.Popen([self._program, "-c", self.config], stderr=subprocess.DEVNULL) as process:
             try:
                 eventually(listens)
                 yield
@@ -69,10 +70,10 @@ def broker(tmp_path, program):
 
 @pytest.fixture
 def notify(settings, tmp_path, broker):
-    def start(password=PASSWORD):
+    def start(password=PASSWORD, port=broker.port, extra=""):
         (config := tmp_path / "site.toml").write_text(
-            f'[cameras.door]\nurl = "unused.mp4"\n[mqtt]\nhost = "127.0.0.1"\nport = {broker.port}\n'
-            f'username = "house"\npassword = "{password}"\nnode = "attic"'
+            f'[cameras.door]\nurl = "unused.mp4"\n[mqtt]\nhost = "127.0.0.1"\nport = {port}\n'
+            f'username = "house"\npassword = "{password}"\nnode = "attic"\n{extra}'
         )
         return Running(settings.data, "notify", "--config", config, command="service")
 
@@ -147,6 +148,18 @@ def test_events_wait_for_a_broker_that_is_away(base, settings, broker, notify):
             running.process.send_signal(signal.SIGCONT)
             eventually(lambda: [event["id"] for event in payloads(heard, f"{DOOR}/events")] == ids)
             assert sum(topic.endswith("/config") for topic, _ in heard) == 3
+
+
+def test_tls_checks_the_brokers_certificate(settings, broker, notify):
+    tls_context(settings, "127.0.0.1")
+    pem, port = settings.data_folder / "web.pem", free_port()
+    with broker.config.open("a") as config:
+        config.write(f"listener {port} 127.0.0.1\ncertfile {pem}\nkeyfile {pem}\n")
+    with broker.running():
+        with notify(port=port, extra="tls = true") as running:
+            running.until(lambda: "certificate verify failed" in running.log)
+        with notify(port=port, extra=f'tls = true\nca = "{pem}"'):
+            eventually(lambda: broker.retained().get("facecase/hosts/attic") == "online")
 
 
 def test_a_refused_password_is_told_without_it(broker, notify):

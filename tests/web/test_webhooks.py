@@ -9,7 +9,9 @@ import standardwebhooks
 from facecase.errors import ConfigError
 from facecase.settings.loading import load_settings
 from facecase.settings.notify import Webhook
+from facecase_services.demo.clip import write_clip
 from facecase_services.notify.bookmarks import webhook_bookmarks
+from tests.support.footage import RATE, visit
 from tests.support.running import Running
 from tests.support.waiting import eventually
 from tests.web.stored import add_person, camera_event, identity, noise_face, store
@@ -124,6 +126,15 @@ def test_two_hosts_deliver_each_event_once_and_one_takes_over(base, settings, in
         ids += [store(base, settings, identity()).id for _ in range(10)]
         eventually(lambda: ids[-1] in box.ids())
     assert box.ids() == ids
+
+
+def test_a_run_on_a_file_delivers_all_its_events_before_it_ends(settings, inbox, tmp_path):
+    box = inbox()
+    (config := tmp_path / "site.toml").write_text(f'[[webhooks]]\nurl = "{box.url}"\nsecret = "{SECRET}"')
+    with Running(settings.data, write_clip(tmp_path / "visit.mkv", visit(), RATE), "--config", config) as running:
+        assert running.finish() == 0
+    assert running.seen("left")
+    assert box.ids() == [event["id"] for event in running.events]
 
 
 @pytest.mark.parametrize(

@@ -36,7 +36,7 @@ class Site:
         problems = [
             f"the {process.name} process is not running" for process in self.context.processes() if not process.ready
         ]
-        if not problems and self.cameras() and not self.watch.sights():
+        if not problems and self.cameras() and self.watch.is_silent():
             problems.append("nothing comes through the pipeline")
         try:
             return counts(self.base), problems

@@ -40,7 +40,7 @@ class Sight:
 
 
 class Watch:
-    """`observe` is given each view with the one before it. All but `sights` belongs to the event loop's thread."""
+    """`observe` is given each view with the one before it. `follow` and `looking_at` need the event loop's thread."""
 
     def __init__(self, socket: Socket, observe: Callable[[View, View | None], None]) -> None:
         self.pictures: dict[str, View] = {}
@@ -51,6 +51,14 @@ class Watch:
         self._observe = observe
         self._socket = zmq.asyncio.Socket.from_socket(socket)
         self._socket.subscribe(view_topic())
+        self.expect_camera()
+
+    def expect_camera(self) -> None:
+        """Allows a first camera the time to connect, or to give up."""
+        self._due = time.monotonic() + 2 * _SILENCE
+
+    def is_silent(self) -> bool:
+        return time.monotonic() > self._due
 
     def sights(self) -> dict[str, Sight]:
         """The cameras that were heard of lately."""
@@ -71,7 +79,7 @@ class Watch:
                 self.pictures[view.camera] = view
 
     def _take(self, view: View, now: float) -> None:
-        sight = self._sights.get(view.camera)
+        sight, self._due = self._sights.get(view.camera), now + _SILENCE
         self._observe(view, sight.view if sight else None)
         self._sights.setdefault(view.camera, Sight(view, now)).update(view, now)
 

@@ -93,6 +93,7 @@ def add_camera(site: TheSite, new: NewCamera) -> CameraState:
             raise Refused(f"there is a camera named {new.name} already")
         if len(added) >= _MOST_ADDED:
             raise Refused(f"at most {_MOST_ADDED} cameras can be added here: list further ones in the config file")
+        site.watch.expect_camera()
         save_cameras(site.settings, added | {new.name: camera})
     return CameraState(new.name, removable=True)
 
