@@ -86,16 +86,16 @@ class Recogniser:
 
     def search(self, description: Description) -> Retrieval:
         """The best enrolled people, without those whom a review has ruled out for a face more like this one."""
+        return self.examine(description)[0]
+
+    def examine(self, description: Description) -> tuple[Retrieval, list[str]]:
+        """As `search`, and also the cases that resemble the face, vetoed ones and vetoes among them."""
         with self._index_lock:
             found = self._index.search(description, CANDIDATES + min(len(self._vetoes), 2 * CANDIDATES))
             vetoes = [(self._vetoes[hit.case], hit.strength) for hit in found.hits if hit.case in self._vetoes]
         hits = [hit for hit in found.hits if self._stands(hit, vetoes)]
-        return msgspec.structs.replace(found, hits=hits[:CANDIDATES])
-
-    def nearest_cases(self, description: Description) -> list[str]:
-        """The cases, vetoes too, that resemble a face: the best one of each owner."""
-        with self._index_lock:
-            return [hit.case for hit in self._index.search(description, CANDIDATES).hits if hit.strength >= RESEMBLANCE]
+        similar = [hit.case for hit in found.hits if hit.strength >= RESEMBLANCE]
+        return msgspec.structs.replace(found, hits=hits[:CANDIDATES]), similar
 
     def _stands(self, hit: Hit, vetoes: list[tuple[Case, float]]) -> bool:
         person = self._person(hit.owner)

@@ -21,7 +21,8 @@ def forget_command(settings: Settings, name: str, yes: bool) -> None:
 
     with open_base(settings) as base:
         if not base.lookup(name) and erasures_pending(base):
-            _report("Finished an erasure that had been cut short.", finish_erasures(base))
+            _report("Finished an erasure that had been cut short. Nobody has that name now.", finish_erasures(base))
+            return
         person = base.find(name)
         if not yes:
             click.confirm(f"Erase {person.name}, with all their pictures and events, for good?", abort=True, err=True)

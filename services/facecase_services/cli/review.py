@@ -77,13 +77,16 @@ def _verdict_command(name: str, verdict: str, summary: str, *parameters: Callabl
 
 def _apply(settings: Settings, as_json: bool, **fields: Any) -> None:
     from facecase import methods
+    from facecase.base import reviews
     from facecase.base.reviewer import Reviewer
-    from facecase.base.reviews import Review
     from facecase.base.scrubbing import erasures_pending, finish_erasures
     from facecase.recogniser import Recogniser
 
     with opened(settings) as base:
-        result = Reviewer(base, settings, Recogniser(base, settings, methods.load(settings))).review(Review(**fields))
+        review_id = reviews.submit(base, reviews.Review(**fields))
+        if not (result := reviews.result(base, review_id, wait=0.3)):  # a running pipeline has the base loaded already
+            recogniser = Recogniser(base, settings, methods.load(settings))
+            result = Reviewer(base, settings, recogniser).see_through(review_id)
         person = base.person(result.person_id) if result.person_id else None
         if erasures_pending(base):  # undo removes a person whom the review had made
             finish_erasures(base)

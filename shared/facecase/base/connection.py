@@ -77,6 +77,9 @@ def _embedded(server: EmbeddedServer, stack: contextlib.ExitStack) -> Server:
 
 def _outside(address: Address, stack: contextlib.ExitStack) -> Server:
     options: dict[str, Any] = _DEFAULTS | address.options
+    if options.get("connection_class") is redis.SSLConnection:
+        # Until a first reply is read, redis-py takes TLS 1.3's session tickets for stray data and drops the connection.
+        options.setdefault("client_name", "facecase")
     watchers = {name: options.pop(f"sentinel_{name}", None) for name in ("username", "password")}
     if address.sentinels:
         options["ssl"] = options.pop("connection_class", None) is redis.SSLConnection

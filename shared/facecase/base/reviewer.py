@@ -2,6 +2,7 @@
 
 import functools
 import time
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from facecase.base import keys
@@ -9,7 +10,7 @@ from facecase.base.cases import CaseBase
 from facecase.base.crops import Crop
 from facecase.base.edit import Edit
 from facecase.base.reviews import Outcome, Result, Review, outcome, parse_review, result, settle, submit
-from facecase.base.store import Pipe, entry_time
+from facecase.base.store import entry_time
 from facecase.base.verdicts import Evidence, Ruling, undo
 from facecase.base.visits import find_visit, sighting, visit_records
 from facecase.errors import FacecaseError, Refused
@@ -39,7 +40,10 @@ class Reviewer:
 
     def review(self, review: Review) -> Result:
         """Pushes a review and returns its result, whether or not a pipeline runs. Earlier reviews are applied first."""
-        review_id = submit(self._base, review)
+        return self.see_through(submit(self._base, review))
+
+    def see_through(self, review_id: str) -> Result:
+        """Applies waiting reviews until this one has its result."""
         while not (found := result(self._base, review_id)):
             if not self.apply_waiting():
                 time.sleep(0.05)
@@ -69,33 +73,36 @@ class Reviewer:
         tracks = self._tracks(review_id, review)
         evidence = None if review.verdict in ("undo", "discard") else self._evidence(review, tracks)
 
-        def work(edit: Edit) -> None:
-            if self._settled(edit.pipe, review_id):
-                return None
-            edit.review, edit.always_logged = review_id, True
+        def rule(edit: Edit) -> Outcome:
             if review.verdict == "undo":
-                return settle(edit.pipe, self._settings, undo(self._base, edit, review_id, review.review or ""))
+                return undo(self._base, edit, review_id, review.review or "")
             visits = visit_records(self._base, tracks)
             if tracks and (not visits or visits[0].track != tracks[0] or self._erased(tracks[0], visits[0].person_id)):
                 raise Refused(_NO_EVENT)
             ruling = Ruling(self._base, self._recogniser, edit, review_id, review, visits)
-            return settle(edit.pipe, self._settings, ruling.learn(evidence) if evidence else ruling.discard())
+            return ruling.learn(evidence) if evidence else ruling.discard()
+
+        self._settle(review_id, review, rule, tracks)
+
+    def _refuse(self, review_id: str, reason: str) -> None:
+        self._settle(review_id, Review(), lambda edit: Outcome(Result(review_id, "refused", reason)), [])
+
+    def _settle(self, review_id: str, review: Review, rule: Callable[[Edit], Outcome], tracks: list[str]) -> None:
+        """Writes a review's effects and its result together. `rule` refuses before it queues any write."""
+
+        def work(edit: Edit) -> None:
+            if self._base.ask("EXISTS", keys.outcome(review_id)):  # another reviewer was first
+                edit.pipe.xdel(keys.REVIEWS, review_id)  # rebuilding the stream may have put it back since
+                return
+            try:
+                settled = rule(edit)
+            except Refused as refusal:
+                settled = Outcome(Result(review_id, "refused", str(refusal)))
+            edit.review, edit.always_logged = review_id, settled.result.status == "applied"
+            settle(edit.pipe, self._settings, settled)
 
         by = review.reviewer or "a Redis client"
         self._base.edit(review.verdict, by, work, keys.outcome(review_id), *map(keys.visit, tracks))
-
-    def _refuse(self, review_id: str, reason: str) -> None:
-        def work(pipe: Pipe) -> None:
-            if not self._settled(pipe, review_id):
-                settle(pipe, self._settings, Outcome(Result(review_id, "refused", reason)))
-
-        self._base.transact(work, keys.outcome(review_id))
-
-    def _settled(self, pipe: Pipe, review_id: str) -> bool:
-        """Whether another reviewer was first. Rebuilding the stream may have put the entry back since."""
-        if found := bool(self._base.ask("EXISTS", keys.outcome(review_id))):
-            pipe.xdel(keys.REVIEWS, review_id)
-        return found
 
     def _erased(self, track: str, person_id: str | None) -> bool:
         forgotten = self._base.forgotten([person_id or ""])

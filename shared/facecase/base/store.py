@@ -36,16 +36,24 @@ class Store:
             yield self.client
 
     def ask(self, *command: object) -> Any:
-        """One command's reply."""
-        with self.redis() as client:
-            return client.execute_command(*command)
+        """One command's reply. It is sent again if the connection breaks, so it must be safe to repeat."""
+        return self.ask_all([command])[0]
 
     def ask_all(self, commands: Iterable[tuple[object, ...]], *, at_once: bool = False) -> list[Any]:
         """Many commands' replies in one round trip. `at_once` lets no other client's command come between them."""
-        with self.redis() as client, client.pipeline(transaction=at_once) as pipe:
-            for command in commands:
-                pipe.execute_command(*command)
-            return pipe.execute()
+        commands = list(commands)
+
+        def send(client: Any) -> list[Any]:
+            with client.pipeline(transaction=at_once) as pipe:
+                for command in commands:
+                    pipe.execute_command(*command)
+                return pipe.execute()
+
+        with self.redis() as client:
+            try:
+                return send(client)
+            except exceptions.ConnectionError:
+                return send(client)
 
     def texts(self, *command: object) -> list[str]:
         """The reply of a command that lists ids."""

@@ -66,14 +66,14 @@ class Ruling:
         origin = f"event {self._review.event}" if self._review.event else f"review {self._id}"
         case = Case(new_id(), kind, person_id, now(), self._edit.by, origin, fingerprint(evidence.face.image.tobytes()))
         earlier = self._base.records(keys.CASES, self._visits[0].cases if self._visits else (), Case)
-        twins = self._twins(evidence)
+        retrieval, similar = self._recogniser.examine(evidence.description)
+        twins = self._twins(evidence, similar)
         # The latest word on a face stands, but only its own visit's verdict can take a face away from a person.
         overruled = {
             old.case_id: old
             for old in (*earlier.values(), *(twin for twin in twins if twin.kind != "face"))
             if _contradict(old, case)
         }
-        retrieval = self._recogniser.search(evidence.description)
         poor = assess(evidence.face, self._recogniser.method.least_width).reason or retrieval.reason
         strengths = {hit.owner: hit.strength for hit in retrieval.hits if hit.case not in overruled}
         if kind == "face" and not self._review.force:
@@ -113,9 +113,9 @@ class Ruling:
             raise Refused("`person` and `person_id` are not the same person")
         return person, False
 
-    def _twins(self, evidence: Evidence) -> list[Case]:
+    def _twins(self, evidence: Evidence, similar: list[str]) -> list[Case]:
         twins = []
-        for case in self._base.records(keys.CASES, self._recogniser.nearest_cases(evidence.description), Case).values():
+        for case in self._base.records(keys.CASES, similar, Case).values():
             with contextlib.suppress(ValueError):
                 if (crop := self._base.crop(case.case_id)) and near_duplicates(evidence.face, crop.face()):
                     twins.append(case)
