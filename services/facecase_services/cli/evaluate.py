@@ -32,7 +32,12 @@ COVERS = ("mask", "scarf", "sunglasses", "object", "hand", "hat")
 @click.option("--probes", type=_FOLDER, multiple=True, help="Other photos of them. Repeatable: one row a folder.")
 @click.option("--strangers", type=_FOLDER, multiple=True, help="People who are not in the gallery. Repeatable.")
 @click.option("--split", type=click.IntRange(1), metavar="N", help="Enrol N photos a person; the rest are probes.")
-@click.option("--protocol", type=(click.Choice(PROTOCOLS), _FOLDER), help="A paper's experiment, in place of folders.")
+@click.option(
+    "--protocol",
+    type=(click.Choice(PROTOCOLS), _FOLDER),
+    metavar=f"{'|'.join(PROTOCOLS)} DIR",
+    help="A paper's experiment, in place of folders.",
+)
 @click.option("--method", "methods", type=click.Choice(get_args(MethodName)), multiple=True, help="Repeatable.")
 @click.option("--baseline", "baselines", type=click.Choice(BASELINES), multiple=True, help="On plain LBP. Repeatable.")
 @click.option("--cover", "covers", type=click.Choice(COVERS), multiple=True, help="Also try this drawn on. Repeatable.")

@@ -110,7 +110,7 @@ def _draw(photo: "Photo", faces: "list[Identification]", method: "Method", path:
     from facecase.vision.draw import annotate
 
     image = photo.pixels().copy()
-    for face in faces:
+    for face in sorted(faces, key=lambda each: each.status == "known"):  # names go on top
         annotate(image, face.box, face.landmarks, face, method.extent)
     try:
         Image.fromarray(image[..., ::-1]).save(path, quality=90)

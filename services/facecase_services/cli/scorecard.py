@@ -60,10 +60,10 @@ def _cell(value: object) -> str:
 def _advice(line: Threshold) -> str:
     present = f"{line.method}: with {line.people} people the threshold is {line.present}"
     present += f", and names {line.named_at_present:.1%} of the probes."
-    proposal = f"Proposed: threshold = {line.proposed} in the config file, which names {line.named_at_proposed:.1%}"
+    limit = f"strangers named under {100 * line.stranger_rate:g}%"
     if line.proven:
-        return f"{present}\n{proposal} and keeps strangers named under {100 * line.stranger_rate:g}%."
-    shortage = f"A lower one needs {line.strangers_needed} strangers' faces of each kind to prove it safe."
-    if line.proposed > line.present:
-        return f"{present}\n{proposal} and none of these strangers.\n{shortage}"
-    return f"{present}\nProposed: keep it. {shortage}"
+        proof = f"It keeps {limit}, with 95% confidence."
+    else:
+        proof = f"To prove that a threshold keeps {limit}, give {line.strangers_needed} strangers' faces of each kind."
+    change = f"threshold = {line.proposed} in the config file, which names {line.named_at_proposed:.1%}"
+    return f"{present}\nProposed: {'no change' if line.proposed == line.present else change}.\n{proof}"
