@@ -16,7 +16,7 @@ from facecase.face import Face
 from facecase.methods.lbp import REFERENCE
 from facecase.methods.lbp.descriptors import movement, multi, picture, posed, unit_means
 from facecase.methods.lbp.layout import LAYOUTS
-from facecase.methods.lbp.reference import Likeness, Sight, centred, shares
+from facecase.methods.lbp.reference import Likeness, Sight, centred, shares, steadied
 from facecase.vision.covers import cover
 from training.cells.people import mirrored
 from training.eyestrip_looks import training_faces, varied
@@ -104,7 +104,7 @@ def fit_likeness(faces: list[Face], people: np.ndarray, sight: Sight, rng: Gener
 
     def units_of(face: Face) -> np.ndarray:
         grey, pose = posed(face)
-        return multi(picture(grey, sight.refined(grey, pose)))
+        return steadied(grey, sight.refined(grey, pose))
 
     looks = (
         (face, mirrored(face), replace(face, image=varied(face.image, face.landmarks, rng)))

@@ -8,7 +8,7 @@ from facecase.methods import Description
 from facecase.methods.lbp import descriptors
 from facecase.methods.lbp.layout import CONDITIONS, LAYOUTS, UNIT_SCALE
 from facecase.methods.lbp.patterns import FLAT, LABELS
-from facecase.methods.lbp.reference import of_length_one, reference
+from facecase.methods.lbp.reference import of_length_one, reference, steadied
 from facecase.settings.lbp import Lbp
 
 _PAPER = {"single": descriptors.single, "multi": descriptors.multi, "projected": descriptors.projected}
@@ -22,6 +22,7 @@ class LbpDescriber:
         self._options = options
         self._layout = LAYOUTS[options.descriptor]
         self._sight, self._likeness = reference()
+        descriptors.multi(np.zeros((descriptors.SIDE + 4,) * 2, np.uint8))  # compiles the kernels before the first face
 
     def describe(self, face: Face) -> Description:
         grey, pose = descriptors.posed(face)
@@ -32,7 +33,7 @@ class LbpDescriber:
         inside = descriptors.unit_means(np.ones(grey.shape, np.float32), pose)
         blank = histograms[:, -LABELS + FLAT] > _MOST_FLAT
         seen = self._sight.visible(histograms) * inside * ~blank * (not face.strip)
-        vectors, factors = self._likeness.of(histograms, seen > 0.5)
+        vectors, factors = self._likeness.of(steadied(grey, pose), seen > 0.5)
         paper = _PAPER.get(self._options.descriptor)
         units = paper(picture) if paper else descriptors.as_bytes(vectors * UNIT_SCALE)
         visible = cv2.resize(seen.reshape(6, 6), (self._layout.side,) * 2) > 0.5

@@ -23,8 +23,8 @@ _PARTS: dict[Part, tuple[slice, slice | list[int]]] = {
 }
 """Where each part lies on the units, divided 24 × 24."""
 
-_STRANGERS_MEAN, _STRANGERS_SPREAD = 0.19, 0.18
-"""Of the discounted similarity, on one fixed camera. On photos from anywhere they are 0 and 0.14."""
+_STRANGERS_MEAN, _STRANGERS_SPREAD = 0.2, 0.19
+"""Of the discounted similarity, on one fixed camera. On photos from anywhere they are 0 and 0.15."""
 
 _SAME_CONDITIONS = 1.5
 """Strangers in the very same pose and light look 1 + this many times as alike."""
@@ -36,6 +36,7 @@ class LbpIndex:
         self._layout = LAYOUTS[options.descriptor]
         self._table = CaseTable((self._layout.size,), np.uint8)
         self._threshold = options.unit_threshold or np.inf
+        self.search(Description(bytes(self._layout.size)))  # compiles the kernel before the first face comes
 
     def add(self, case: str, owner: str, description: Description) -> None:
         self._table.add(case, owner, self._layout.row(description))

@@ -11,11 +11,17 @@ from facecase.methods.lbp.descriptors import movement, multi, picture
 _ROUNDS = 4
 _LONGEST_STEP = 6.0
 _RIDGE = 0.1
+_NUDGES = [movement(np.array(step)) for step in ((2, 0, 2, 2), (2, 0, -2, -2), (-2, 0, 2, -2), (-2, 0, -2, 2))]
 
 
 def centred(units: np.ndarray, mean: np.ndarray) -> np.ndarray:
     """Square roots even out the noise of large and small counts."""
     return np.sqrt(units, dtype=np.float32) - mean
+
+
+def steadied(grey: np.ndarray, pose: np.ndarray) -> np.ndarray:
+    """`multi`, averaged over a few poses around this one, so that what is left of a misalignment matters less."""
+    return np.mean([multi(picture(grey, nudge @ pose)) for nudge in _NUDGES], 0, np.float32)
 
 
 def shares(visible: np.ndarray) -> np.ndarray:
@@ -61,7 +67,7 @@ class Likeness:
         return (self.factors.mT @ self.factors).reshape(len(self.factors), -1)
 
     def of(self, units: np.ndarray, visible: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Each unit as a vector of length 1, and the amount of each factor, in spreads, that the visible ones show."""
+        """Each `steadied` unit as a vector of length 1, and the amount of each factor in the visible ones."""
         vectors, weights = np.vecmat(centred(units, self.centre), self.axes), visible.astype(np.float32)
         count = len(self.factor_spreads)
         overlap = (weights @ self._overlaps).reshape(count, count) + _RIDGE * np.eye(count, dtype=np.float32)
