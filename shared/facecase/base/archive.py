@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import tempfile
 import zipfile
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -16,7 +15,8 @@ from facecase.base.archive_file import ArchivedCase, ArchiveReader, ArchiveWrite
 from facecase.base.cases import CaseBase, new_name
 from facecase.base.crops import Crop
 from facecase.base.edit import Edit
-from facecase.base.exports import record_export
+from facecase.base.exports import DRAFT_SUFFIX, record_export
+from facecase.base.folder import private
 from facecase.base.records import Case, Person, now, seconds
 from facecase.base.store import batches
 from facecase.errors import Refused, Unavailable
@@ -63,17 +63,20 @@ def export_archive(
 
 @contextlib.contextmanager
 def _whole_file(path: Path) -> Iterator[IO[bytes]]:
+    draft = Path(f"{path}{DRAFT_SUFFIX}")
     try:
         if path.exists() and not path.is_file():
             raise Refused(f"{path} is not a file: name the archive to write, such as people.zip")
-        with tempfile.TemporaryDirectory(prefix=".facecase-", dir=path.parent) as folder:
-            draft = Path(folder, "draft")
-            draft.touch(0o600)
-            with draft.open("wb") as file:
+        draft.unlink(missing_ok=True)
+        with open(draft, "xb", opener=private) as file:
+            try:
                 yield file
                 file.flush()
                 os.fsync(file.fileno())
-            draft.replace(path)
+                draft.replace(path)
+            except BaseException:
+                draft.unlink(missing_ok=True)
+                raise
     except OSError as error:
         raise Unavailable(f"cannot write {path}: {error.strerror}") from None
 

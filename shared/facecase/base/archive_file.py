@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from typing import IO, Annotated, TypeVar
 
 import msgspec
-from PIL import Image
 
 from facecase.base.crops import Confidence, Crop, Landmarks, Width
 from facecase.base.records import Case, Person
@@ -90,6 +89,8 @@ class ArchiveReader:
         return self._json(name, Dossier)
 
     def crop(self, archived: ArchivedCase) -> Crop:
+        from PIL import Image
+
         name = _crop_name(archived.case)
         jpeg = self._read(name, _LARGEST_CROP)
         try:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from facecase.base.archive import export_archive
 from facecase.base.cases import CaseBase
-from facecase.base.exports import drop_export
+from facecase.base.exports import DRAFT_SUFFIX, drop_export
 from facecase.errors import Unavailable
 from facecase.settings.base import Backup
 
@@ -24,6 +24,9 @@ def back_up(base: CaseBase, backup: Backup, now: float) -> None:
         earlier = sorted(path for path in folder.glob(_PATTERN) if path.name <= name)
         if (earlier and earlier[-1].name > due) or not base.count_people():
             return
+        for draft in folder.glob(_PATTERN + DRAFT_SUFFIX):
+            if draft.stat().st_mtime < now - 600:
+                draft.unlink()
         export_archive(base, folder / name, by="backup")
         for old in sorted({*earlier, folder / name})[: -backup.keep]:
             old.unlink(missing_ok=True)

@@ -5,7 +5,7 @@ import logging
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 import msgspec
 
@@ -17,10 +17,12 @@ from facecase.base.records import Case, Person, local_user, now
 from facecase.base.store import Pipe, Store, batches
 from facecase.errors import Refused
 from facecase.events import new_id
-from facecase.face import Face
-from facecase.methods import Description
 from facecase.names import clean_name, name_key, printable
 from facecase.settings import Settings
+
+if TYPE_CHECKING:  # listing people needs no OpenCV
+    from facecase.face import Face
+    from facecase.methods import Description
 
 T = TypeVar("T")
 
@@ -36,8 +38,8 @@ class NewCase:
     """
 
     person: str
-    face: Face
-    description: Description | None = None
+    face: "Face"
+    description: "Description | None" = None
     method_key: str = ""
     origin: str = ""
     fingerprint: str | None = None
@@ -213,11 +215,13 @@ class CaseBase(Store):
     def crop(self, case_id: str) -> Crop | None:
         return self.parse(self.fields(keys.CROPS, [case_id]).get(case_id), Crop, msgspec.msgpack.decode)
 
-    def descriptions(self, method_key: str, case_ids: Iterable[str]) -> dict[str, Description]:
+    def descriptions(self, method_key: str, case_ids: Iterable[str]) -> dict[str, "Description"]:
         """The cached descriptions of those cases that have one."""
+        from facecase.methods import Description
+
         return {case: Description(data) for case, data in self.fields(keys.descriptions(method_key), case_ids).items()}
 
-    def cache_descriptions(self, method_key: str, descriptions: dict[str, Description]) -> None:
+    def cache_descriptions(self, method_key: str, descriptions: dict[str, "Description"]) -> None:
         """Caches the descriptions of those cases that still exist."""
 
         def work(pipe: Pipe) -> None:

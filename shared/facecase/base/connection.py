@@ -59,7 +59,7 @@ def connect(settings: Settings) -> Iterator[Server]:
             client = _outside(parse_address(settings.redis), stack)
         else:
             client = _embedded(EmbeddedServer(data_folder(settings)), stack)
-        stack.callback(client.connection_pool.disconnect)
+        stack.callback(client.connection_pool.disconnect, inuse_connections=False)
         with explained(client):
             _await_loading(client)
             check_server(client)

@@ -18,6 +18,7 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
+from facecase.base.folder import private
 from facecase.errors import Unavailable
 
 _LONGEST_SOCKET_PATH = 103
@@ -44,6 +45,7 @@ class EmbeddedServer:
     def __init__(self, data: Path) -> None:
         self._data = data
         self._folder = data / "redis"
+        self._in_use = False
 
     @contextlib.contextmanager
     def used(self) -> Iterator[None]:
@@ -52,9 +54,11 @@ class EmbeddedServer:
             self._folder.mkdir(0o700, exist_ok=True)
         with self._lock_file("users.lock") as users:
             fcntl.flock(users, fcntl.LOCK_SH)
+            self._in_use = True
             try:
                 yield
             finally:
+                self._in_use = False
                 last = _try_lock(users)
                 fcntl.flock(users, fcntl.LOCK_UN)
                 if last:
@@ -77,6 +81,8 @@ class EmbeddedServer:
 
     def ensure_running(self) -> None:
         """Returns once the server is ready, starting it if nobody else does."""
+        if not self._in_use:
+            raise Unavailable("the case base has been closed")
         starts, deadline = 0, time.monotonic() + _PATIENCE
         while not (reply := self._ping()) or reply.startswith(b"-LOADING"):
             if reply:
@@ -119,7 +125,7 @@ class EmbeddedServer:
             leftover.unlink()
         options = [word for name, value in _OPTIONS.items() for word in (f"--{name}", value)]
         warden = [sys.executable, "-I", "-S", str(Path(__file__).with_name("warden.py")), "users.lock"]
-        with open(self._folder / "redis.log", "wb", opener=_private) as log:
+        with open(self._folder / "redis.log", "wb", opener=private) as log:
             subprocess.run(
                 [*warden, self._program(), *options],
                 cwd=self._folder,
@@ -162,7 +168,7 @@ class EmbeddedServer:
     @contextlib.contextmanager
     def _lock_file(self, name: str) -> Iterator[int]:
         with self._explained():
-            descriptor = _private(str(self._folder / name), os.O_RDWR | os.O_CREAT)
+            descriptor = private(str(self._folder / name), os.O_RDWR | os.O_CREAT)
         try:
             yield descriptor
         finally:
@@ -175,10 +181,6 @@ class EmbeddedServer:
         except OSError as error:
             cause = f"cannot use {error.filename or self._data} ({error.strerror}): name another folder with --data"
             raise Unavailable(self.full_disk() or cause) from None
-
-
-def _private(path: str, flags: int) -> int:
-    return os.open(path, flags, 0o600)
 
 
 def _try_lock(descriptor: int, mode: int = fcntl.LOCK_EX) -> bool:

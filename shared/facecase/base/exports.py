@@ -11,6 +11,9 @@ from facecase.base.edit import Edit
 from facecase.base.records import Person, now
 from facecase.names import printable
 
+DRAFT_SUFFIX = ".part"
+"""Ends an archive's name while it is written, and stays if the writer is killed."""
+
 
 class Export(msgspec.Struct, frozen=True):
     """`path` is None for a download, and `person_id` for the whole base."""
@@ -27,7 +30,12 @@ class Export(msgspec.Struct, frozen=True):
     @property
     def deleted(self) -> bool:
         """Known only of files that this host wrote."""
-        return bool(self.path and self.host == socket.gethostname() and not Path(self.path).exists())
+        if not self.path or self.host != socket.gethostname() or "\ufffd" in self.path:
+            return False
+        try:
+            return not any(Path(self.path + suffix).exists() for suffix in ("", DRAFT_SUFFIX))
+        except OSError:
+            return False
 
     def __str__(self) -> str:
         what = f"the archive {self.path} on {self.host}" if self.path else "an archive that was downloaded"

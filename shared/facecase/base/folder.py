@@ -1,6 +1,7 @@
 """The data folder, which only its owner may read."""
 
 import contextlib
+import os
 import stat
 from pathlib import Path
 
@@ -26,3 +27,8 @@ def data_folder(settings: Settings) -> Path:
         with contextlib.suppress(OSError):  # a mounted volume may not be ours; what we put in it is owner-only too
             folder.chmod(0o700)
     return folder
+
+
+def private(path: str, flags: int) -> int:
+    """An `opener` for files that only their owner may read."""
+    return os.open(path, flags, 0o600)

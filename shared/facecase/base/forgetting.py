@@ -8,7 +8,6 @@ from facecase.base import keys
 from facecase.base.cases import CaseBase
 from facecase.base.edit import Edit
 from facecase.base.exports import exports_holding
-from facecase.base.lookalikes import lookalikes
 from facecase.base.records import Case, Person
 from facecase.base.reviews import Outcome, Result, settle
 from facecase.base.scrubbing import Erasure, finish_erasures
@@ -22,6 +21,8 @@ def forget(base: CaseBase, settings: Settings, person_id: str, by: str | None = 
     They are no longer recognised once the first step is done. If the rest is cut short, any running `match` or the
     next `forget` finishes it.
     """
+    from facecase.base.lookalikes import lookalikes  # the page forgets seldom, and need not carry the methods
+
     person = base.find(person_id)
     tracks, vetoes = lookalikes(base, settings, person)
     exports = [str(export) for export in exports_holding(base, person) if not export.deleted]

@@ -12,6 +12,7 @@ from facecase.base import keys
 from facecase.base.cases import CaseBase
 from facecase.base.crops import Crop
 from facecase.base.records import seconds
+from facecase.base.replay import without
 from facecase.base.store import Pipe
 from facecase.base.visits import Sighting, VisitRecord, drop_visit, save_visit, visit_records
 from facecase.events import Event, TrackEvent
@@ -96,14 +97,3 @@ class Journal:
     @functools.cached_property
     def _method(self) -> Method:
         return methods.load(self._settings)
-
-
-def without(event: TrackEvent, people: set[str]) -> TrackEvent:
-    """The event as if these people had never been enrolled."""
-    candidates = [candidate for candidate in event.candidates if candidate.person_id not in people]
-    if event.person_id in people:
-        event = msgspec.structs.replace(event, status="unknown", person=None, person_id=None)
-    elif len(candidates) == len(event.candidates):
-        return event
-    score = event.score if event.person_id else candidates[0].score if candidates else 0.0
-    return msgspec.structs.replace(event, candidates=candidates, score=score)

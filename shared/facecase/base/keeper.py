@@ -5,6 +5,7 @@ import threading
 import time
 
 from facecase.base import keys
+from facecase.base.backups import back_up
 from facecase.base.cases import CaseBase
 from facecase.base.connection import check_server
 from facecase.base.files import rewrite_files
@@ -83,6 +84,4 @@ class Keeper:
 
     def _back_up(self, now: float) -> None:
         if self._settings.backup:
-            from facecase.base.backups import back_up  # few matchers need Pillow and zipfile
-
             back_up(self._base, self._settings.backup, now)

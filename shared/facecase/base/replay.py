@@ -1,13 +1,15 @@
-"""Reads stored events back."""
+"""Stored events: reading them back, and taking forgotten people out of one."""
 
 import re
 from collections.abc import Iterable
+
+import msgspec
 
 from facecase import events
 from facecase.base import keys
 from facecase.base.store import Store
 from facecase.errors import Refused
-from facecase.events import Event
+from facecase.events import Event, TrackEvent
 
 
 def is_entry_id(text: str) -> bool:
@@ -48,3 +50,14 @@ def parse_event(base: Store, fields: dict[bytes, bytes]) -> Event | None:
     except (ValueError, RecursionError):
         base.skip("event")
         return None
+
+
+def without(event: TrackEvent, people: set[str]) -> TrackEvent:
+    """The event as if these people had never been enrolled."""
+    candidates = [candidate for candidate in event.candidates if candidate.person_id not in people]
+    if event.person_id in people:
+        event = msgspec.structs.replace(event, status="unknown", person=None, person_id=None)
+    elif len(candidates) == len(event.candidates):
+        return event
+    score = event.score if event.person_id else candidates[0].score if candidates else 0.0
+    return msgspec.structs.replace(event, candidates=candidates, score=score)

@@ -11,9 +11,8 @@ from facecase.base.cases import CaseBase
 from facecase.base.edit import Edit
 from facecase.base.exports import Export
 from facecase.base.files import rewrite_files
-from facecase.base.journal import without
 from facecase.base.records import Case, Change
-from facecase.base.replay import parse_event
+from facecase.base.replay import parse_event, without
 from facecase.base.reviews import Outcome, Result, result_fields
 from facecase.base.store import Entry, Pipe, batches
 from facecase.base.streams import Rebuilder

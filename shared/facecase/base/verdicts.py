@@ -8,7 +8,8 @@ from msgspec.structs import replace
 
 from facecase.base import keys
 from facecase.base.cases import CaseBase, new_name
-from facecase.base.crops import Crop, fingerprint, near_duplicates
+from facecase.base.crops import Crop, fingerprint
+from facecase.base.duplicates import near_duplicates
 from facecase.base.edit import Edit
 from facecase.base.forgetting import remove_person
 from facecase.base.records import Case, Kind, Person, now
@@ -84,8 +85,8 @@ class Ruling:
         for old in overruled.values():
             self._edit.drop_case(old)
         kept = next((twin for twin in twins if (twin.kind, twin.person_id) == (kind, person_id)), None)
-        if kind == "stranger" and max(strengths.values(), default=0) >= self._recogniser.needed_strength():
-            kept = None  # it predates the person whom this face is taken for
+        if not overruled and not self._already_right(case, strengths):
+            kept = None
         made = None
         if not kept and (self._review.force or not poor):  # a poor face gets no name, so it needs no veto
             self._edit.add_case(case, evidence.crop, {self._recogniser.method.key: evidence.description.data})
@@ -120,6 +121,12 @@ class Ruling:
                 if (crop := self._base.crop(case.case_id)) and near_duplicates(evidence.face, crop.face()):
                     twins.append(case)
         return twins
+
+    def _already_right(self, case: Case, strengths: dict[str, float]) -> bool:
+        """Whether the base agrees with the verdict. If not, even a near-duplicate teaches."""
+        needed = self._recogniser.needed_strength()
+        strength = strengths.get(case.person_id, 0) if case.person_id else max(strengths.values(), default=0)
+        return strength >= needed + MARGIN if case.kind == "face" else strength < needed
 
     def _check(self, person_id: str | None, poor: str | None, strengths: dict[str, float]) -> None:
         """Refuses a face that would poison the base."""
