@@ -1,8 +1,10 @@
 """The chores that a running `match` does for the case base. Any number of keepers may share one."""
 
+import contextlib
 import logging
 import threading
 import time
+from collections.abc import Iterator
 
 from facecase.base import keys
 from facecase.base.backups import back_up
@@ -30,18 +32,19 @@ class Keeper:
         self._grouper = Grouper(base, settings, recogniser.method)
         self._tidier: threading.Thread | None = None
         self._tidy_due = 0.0
-        self._complaints: set[str] = set()
+        self._complaints: dict[str, str] = {}
 
     def work(self, block: float = 0) -> None:
         """Applies reviews and groups visits, or waits up to `block` seconds for a review. Raises `Unavailable`.
 
         Every few seconds it also starts `tidy` in a thread, as a backup or an erasure must not hold up reviews.
         """
-        busy = self._reviewer.apply_waiting() + self._grouper.work()
         if time.monotonic() >= self._tidy_due and not (self._tidier and self._tidier.is_alive()):
             self._tidy_due = time.monotonic() + _TIDY_EVERY
             self._tidier = threading.Thread(target=self.tidy, args=(time.time(),), name="tidy", daemon=True)
             self._tidier.start()
+        with self._complaining("reviews wait"):
+            busy = self._reviewer.apply_waiting() + self._grouper.work()
         if block and not busy:
             if self._base.ask("XLEN", keys.REVIEWS):  # it waits for its event
                 time.sleep(min(block, 0.02))
@@ -50,16 +53,27 @@ class Keeper:
 
     def tidy(self, now: float) -> None:
         """Expiry, unfinished erasures and backups. A failure is logged once, and stops none of the others."""
-        complaints = set()
-        for chore in (self._check, self._expire, self._erase, self._back_up):
-            try:
+        chores = {
+            "the case base is at risk": self._check,
+            "nothing expires": self._expire,
+            "an erasure is unfinished": self._erase,
+            "no backup is written": self._back_up,
+        }
+        for consequence, chore in chores.items():
+            with contextlib.suppress(FacecaseError), self._complaining(consequence):
                 chore(now)
-            except FacecaseError as error:
-                complaints.add(str(error))
-        if complaints and self._reachable():  # an outage is told by whoever calls `work`
-            for complaint in complaints - self._complaints:
-                log.warning("%s", complaint)
-        self._complaints = complaints
+
+    @contextlib.contextmanager
+    def _complaining(self, consequence: str) -> Iterator[None]:
+        """Logs each new failure, unless Redis is away, which the caller tells of once."""
+        try:
+            yield
+        except FacecaseError as error:
+            if self._complaints.get(consequence) != str(error) and self._reachable():
+                log.warning("%s: %s", consequence, error)
+                self._complaints[consequence] = str(error)
+            raise
+        self._complaints.pop(consequence, None)
 
     def _reachable(self) -> bool:
         try:
