@@ -9,6 +9,7 @@ from tqdm import tqdm
 
 from facecase.face import TEMPLATE, Face, similarity
 from facecase.finding import choose, find_faces
+from facecase.methods.eyestrip.strip import axes
 from facecase.photos import photo_files, read_photo
 from facecase.vision import degrade
 from facecase.vision.hog import Hog
@@ -27,6 +28,13 @@ def training_faces(folder: Path) -> list[tuple[str, Face]]:
             if abs(face.detection.centre[0] - photo.width / 2) < photo.width / 6:
                 faces.append((file.parent.name, face.face))
     return faces
+
+
+def acted(image: np.ndarray, landmarks: np.ndarray, rng: Generator) -> np.ndarray:
+    """The picture, at times with shut eyes or clear glasses. Neither hides the eyes."""
+    if rng.random() < 0.2:
+        image = eyes_closed(image, landmarks, rng)
+    return spectacled(image, landmarks, rng) if rng.random() < 0.15 else image
 
 
 def varied(image: np.ndarray, landmarks: np.ndarray, rng: Generator) -> np.ndarray:
@@ -72,6 +80,30 @@ def eyes_closed(image: np.ndarray, landmarks: np.ndarray, rng: Generator) -> np.
         lid, lashes = (cv2.blur(layer, (3, 3))[..., None] for layer in (lid, lashes))
         image = ((image + lid * (cheek - image)) * (1 - lashes * rng.uniform(0.4, 0.7))).astype(np.uint8)
     return image
+
+
+def spectacled(image: np.ndarray, landmarks: np.ndarray, rng: Generator) -> np.ndarray:
+    """The face in clear glasses: two rims, a bridge and temples."""
+    angles = np.linspace(0, 2 * np.pi, 25)
+    ring = np.stack([np.cos(angles), np.sin(angles)], axis=1)
+    half = rng.uniform((0.34, 0.18), (0.46, 0.38))
+    rim = np.sign(ring) * np.abs(ring) ** rng.uniform(0.5, 1) * half + (0, half[1] - rng.uniform(0.13, 0.26))
+    bars = [(half[0], 1 - half[0]), (-half[0], -0.6), (1 + half[0], 1.6)]
+    lines = [rim, rim + np.array([1, 0]), *(np.array([[start, -0.07], [end, -0.07]]) for start, end in bars)]
+    origin = landmarks[0] + rng.normal(0, 1.2, 2)
+    lines = [((origin + line @ axes(landmarks[:2])) * 16).astype(np.int32) for line in lines]
+    shade = float(rng.uniform(0, 50) if rng.random() < 0.7 else rng.uniform(50, 230))
+    drawn = cv2.polylines(image.copy(), lines, False, (shade,) * 3, int(rng.choice([1, 1, 2])), cv2.LINE_AA, 4)
+    opacity = rng.uniform(0.5, 1)
+    return cv2.addWeighted(cv2.GaussianBlur(drawn, (3, 3), 0.6), opacity, image, 1 - opacity, 0)
+
+
+def ready_cut(eyes: np.ndarray, rng: Generator) -> tuple[tuple[slice, slice], np.ndarray]:
+    """The rows and columns of a strip as someone might cut it, and the eyes in it."""
+    reach = rng.uniform((0.25, 0.2, 0.25, 0.15), (0.6, 0.55, 0.6, 0.4)) * np.linalg.norm(eyes[1] - eyes[0])
+    left, top = np.maximum(eyes.min(0) - reach[:2], 0).astype(int)
+    right, bottom = (eyes.max(0) + reach[2:]).astype(int)
+    return np.s_[top:bottom, left:right], eyes - (left, top)
 
 
 def _bump(x: float, y: float, wide: float, tall: float) -> np.ndarray:

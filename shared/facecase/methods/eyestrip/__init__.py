@@ -22,4 +22,4 @@ def method(settings: Settings) -> Method:
         return StripIndex(options)
 
     key = f"eyestrip-{_VERSION}-{options.variant}-{weights.checksum('eyes', options.variant)}"
-    return Method("eyestrip", key, EXTENT, least_width=40, least_people=10, describer=describer, index=index)
+    return Method("eyestrip", key, EXTENT, least_width=40, least_people=50, describer=describer, index=index)

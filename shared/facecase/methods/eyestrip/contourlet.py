@@ -42,7 +42,7 @@ def reconstruct(bands: np.ndarray) -> np.ndarray:
 
 @functools.lru_cache(maxsize=4)
 def _analysis(shape: tuple[int, int], added: bool) -> np.ndarray:
-    """The frequency response of each sub-band. The pyramid's low-pass is the cubic spline, and its high-pass the rest."""
+    """Each sub-band's frequency response. The pyramid's low-pass is the cubic spline, and its high-pass the rest."""
     down, across = _frequencies(shape)
     passed = np.ones_like(down)
     filters = []

@@ -10,7 +10,7 @@ _WITHIN = 0.5
 """The share of a vector's variance that lies between photos of one training person."""
 
 _PRIOR_CENTRE, _PRIOR_WITHIN, _PRIOR_BETWEEN = 10, 200, 200
-"""The training people count as this many people in the centre, cases in the scatter within, and people in that between."""
+"""What the training people weigh: in people for the centre, cases for the scatter within, people for that between."""
 
 
 def scatter(vectors: np.ndarray, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -22,19 +22,18 @@ def scatter(vectors: np.ndarray, labels: np.ndarray) -> tuple[np.ndarray, np.nda
     return means, residuals.T @ residuals
 
 
-def fisher_axes(between: np.ndarray, within: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
-    """The `count` directions that best part people, as columns scaled to a variance of 1 `within`, and their ratios."""
-    ratios, axes = linalg.eigh(between.astype(np.float64), within.astype(np.float64))
-    return axes[:, : -count - 1 : -1].astype(np.float32), ratios[: -count - 1 : -1].astype(np.float32)
+def fisher_axes(between: np.ndarray, within: np.ndarray, count: int) -> np.ndarray:
+    """The `count` directions that best part people, as columns scaled to a variance of 1 `within`."""
+    _, axes = linalg.eigh(between.astype(np.float64), within.astype(np.float64))
+    return axes[:, : -count - 1 : -1].astype(np.float32)
 
 
 @dataclass(frozen=True)
 class Discriminant:
-    """A space in which cases are compared. `spread` is the variance between people along each of its `axes`."""
+    """A space in which cases are compared."""
 
     centre: np.ndarray
     axes: np.ndarray
-    spread: np.ndarray
 
     def project(self, vectors: np.ndarray) -> np.ndarray:
         """The last axis of `vectors` in this space."""
@@ -49,7 +48,7 @@ def fit(vectors: np.ndarray, owners: list[str], prior: np.ndarray) -> Discrimina
     centre = means.sum(axis=0) / (len(means) + _PRIOR_CENTRE)
     between = (means - centre).T @ (means - centre) + _PRIOR_BETWEEN * np.diag(prior)
     within = within + _PRIOR_WITHIN * _WITHIN / size * np.eye(size)
-    axes, spread = fisher_axes(
+    axes = fisher_axes(
         between / (len(means) + _PRIOR_BETWEEN), within / (len(vectors) - len(means) + _PRIOR_WITHIN), _KEPT
     )
-    return Discriminant(centre, axes, spread)
+    return Discriminant(centre, axes)

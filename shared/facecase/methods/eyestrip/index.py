@@ -1,10 +1,11 @@
 """The nearest case to a probe, in a discriminant space that is fitted again as cases change."""
 
 import threading
+from collections import Counter
 
 import numpy as np
 
-from facecase.methods import Description, Hit, Retrieval
+from facecase.methods import Description, Retrieval, cohort
 from facecase.methods.eyestrip import discriminant, weights
 from facecase.methods.eyestrip.strip import GRID
 from facecase.methods.eyestrip.units import SHAPE, Units
@@ -12,6 +13,12 @@ from facecase.methods.table import CaseTable
 from facecase.settings.eyestrip import EyeStrip
 
 _CHUNK = 512
+
+_STRANGER_SPREAD = 0.1
+"""The cosine of two strangers spreads less, but look-alikes from one camera reach as far as this would take them."""
+
+_SEVERAL_CASES = 0.15
+"""A strength allows each case of an owner as one more try for a stranger. They are alike, so this gives that back."""
 
 
 def face_vectors(values: np.ndarray, axes: np.ndarray) -> np.ndarray:
@@ -59,7 +66,9 @@ class StripIndex:
             vectors, cases, owners = self._vectors.rows.copy(), self._vectors.cases.copy(), self._vectors.owners.copy()
             self._changed.clear()
         space = discriminant.fit(vectors.mean(axis=1), owners, self._prior)
-        scales = dict(zip(cases, _scales(vectors, space), strict=True))
+        owned = Counter(owners)
+        credits = [1 + _SEVERAL_CASES * (1 - 1 / owned[owner]) for owner in owners]
+        scales = dict(zip(cases, _scales(vectors, space) * credits, strict=True))
         with self._lock:
             added = [case for case in self._vectors.cases if case in self._changed]
             scales |= {case: _scales(self._vectors[case][None], space)[0] for case in added}
@@ -72,13 +81,11 @@ class StripIndex:
         with self._lock:
             space, table, details = self._space, self._vectors, self._details.rows
             point = space.project(vector)
-            back = (point * (seen / np.linalg.norm(point))) @ space.axes.T
+            back = point / (np.linalg.norm(point) + 1e-9) @ space.axes.T
             products = table.rows.reshape(len(table), back.size) @ back.ravel() - (back @ space.centre).sum()
-            likeness = products * details["scale"] * details["seen"]
-            hits = [
-                Hit(table.owners[row], table.cases[row], 10 * float(likeness[row]))
-                for row in table.best(likeness, count)
-            ]
+            # Two faces that both lack patches have fewer numbers to differ in, so their likeness counts for less.
+            likeness = products * details["scale"] * np.maximum(details["seen"], seen)
+            hits = cohort.hits(table, likeness / _STRANGER_SPREAD, count)
         occlusion = units.occlusion()
         return Retrieval(hits, occlusion, "the eyes are covered" if "eyes" in occlusion.hidden else None)
 
@@ -91,7 +98,7 @@ class StripIndex:
         return np.where(units.visible & kept["visible"], cosines.clip(0, 1).reshape(GRID), np.nan)
 
     def _vector(self, units: Units) -> tuple[np.ndarray, float]:
-        """A face with its hidden patches faded, and the length that it counts for: 1 where none is hidden."""
+        """A face with its hidden patches faded, and how much of it is seen: 1 where none is hidden."""
         trust = units.trust
         return face_vectors(units.values * trust[:, None], self._axes), float(np.sqrt(np.mean(trust**2)))
 

@@ -10,7 +10,7 @@ from facecase.methods.lbp import patterns
 from facecase.settings.eyestrip import EyeStrip
 
 MIRRORED = (10, 16)
-"""Rows and columns mirrored onto each side, which keep opposite edges apart and make the size one that the FFT likes."""
+"""Rows and columns mirrored onto each side. They keep opposite edges apart, and give the FFT a size it likes."""
 
 GAINS = (5, 10, 16, 60)
 """For each level and the low-pass band. They bring the excitation of a typical face to the bend of the arctangent."""
@@ -21,7 +21,7 @@ _SOFT_EDGE = 16
 
 
 def _shares(pixels: int, patches: int) -> np.ndarray:
-    """How much each cell along one side counts in each patch. A patch's edge is a ramp, so small shifts matter little."""
+    """How much each cell along one side counts in each patch. Edges are ramps, so small shifts matter little."""
     centres = np.linspace(PATCH / 2, pixels - PATCH / 2, patches)
     apart = np.abs(np.arange(CELL / 2, pixels, CELL) - centres[:, None])
     return (0.5 + (PATCH / 2 - apart) / _SOFT_EDGE).clip(0, 1).astype(np.float32)

@@ -8,13 +8,13 @@ from facecase.events import Occlusion, Part
 from facecase.methods import Description
 from facecase.methods.eyestrip.strip import GRID
 
-UNIT = 32
+UNIT = 48
 """Numbers kept of a patch's histograms."""
 
 SHAPE = (3, GRID[0] * GRID[1], UNIT)
+EYE_PATCHES = np.ix_([1, 2], [1, 2, 5, 6])
 
 _LAYOUT = np.dtype([("values", "<f2", SHAPE), ("hidden", "<f2", GRID)])
-_LEFT_EYE, _RIGHT_EYE, _BROWS = np.s_[1:, 1:3], np.s_[1:, 5:7], np.s_[0]
 
 
 class Units(NamedTuple):
@@ -45,8 +45,8 @@ class Units(NamedTuple):
     def occlusion(self) -> Occlusion:
         """The strip shows neither nose nor mouth, so they are never reported."""
         hidden: list[Part] = []
-        if self.visible[_BROWS].mean() <= 0.25:
+        if self.visible[0].mean() <= 0.25:
             hidden.append("forehead")
-        if self.hidden[_LEFT_EYE].mean() + self.hidden[_RIGHT_EYE].mean() > 1:
+        if self.hidden[EYE_PATCHES].mean() > 0.5:
             hidden.append("eyes")
         return Occlusion(self.visible.astype(int).tolist(), round(float(self.visible.mean()), 2), hidden)
