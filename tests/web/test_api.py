@@ -10,8 +10,8 @@ import pytest
 from facecase.errors import Refused
 from facecase.events import timestamp
 from facecase.portraits import NAMES, portrait
-from facecase_services.web.photo_process import Identify, PhotoProcess
 from facecase_services.web.tokens import Holder, Tokens
+from facecase_services.web.workshop import Identify, Workshop
 from tests.support.waiting import eventually
 from tests.web.stored import add_person, identity, noise_face, store
 
@@ -169,17 +169,19 @@ def test_the_description_gives_every_answers_shape(web):
     assert all(each["description"] for methods in document["paths"].values() for each in methods.values())
 
 
-def test_the_web_process_holds_no_model(web):
-    web.api.post("/api/identify", content=jpeg(GRACE)).raise_for_status()
+def test_the_web_process_holds_no_model(web, web_base):
+    store(web_base, web.settings, identity(camera="light"), noise_face())
+    enrolled = web.api.post("/api/people?name=Passing", content=jpeg(GRACE)).json()
+    web.api.delete(f"/api/people/{enrolled['person_id']}").raise_for_status()
     mapped = " ".join(part.path for part in psutil.Process(web.running.process.pid).memory_maps())
     assert "pydantic" in mapped
     assert not any(library in mapped for library in ("onnxruntime", "llvmlite", "dlib"))
 
 
-def test_the_photo_process_ends_when_idle_and_starts_again(settings):
+def test_the_workshop_ends_when_idle_and_starts_again(settings):
     others = set(psutil.Process().children())
-    photos = PhotoProcess(settings, idle=0.2)
+    workshop = Workshop(settings, idle=0.2)
     for _ in range(2):
         with pytest.raises(Refused):
-            photos.do(Identify(b"not a photo"))
+            workshop.do(Identify(b"not a photo"))
         eventually(lambda: set(psutil.Process().children()) <= others)

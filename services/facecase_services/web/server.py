@@ -19,6 +19,10 @@ from facecase_services.web.certificate import tls_context
 from facecase_services.web.site import Site
 from facecase_services.web.tokens import Tokens
 
+_LAST_REQUESTS = 2
+
+_log = logging.getLogger("uvicorn.error")
+
 
 class _Server(uvicorn.Server):
     def __init__(self, config: uvicorn.Config, site: Site) -> None:
@@ -40,13 +44,21 @@ class _Server(uvicorn.Server):
                 context.beat()
             following.cancel()
 
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        """Gives requests a moment to finish. Uvicorn's own would also wait for idle TLS clients to say goodbye."""
+        _log.disabled = True  # of each request that is cut short
+        for server in self.servers:
+            server.close()
+        if self.server_state.tasks:
+            await asyncio.wait(self.server_state.tasks, timeout=_LAST_REQUESTS)
+
 
 def serve(context: Context) -> None:
     settings = context.settings
     address = listen_address(settings)
     tls = tls_context(settings, address.host) if address.tls else None
     Tokens(settings).holder("")  # makes the owner's token, or says now why it cannot
-    logging.getLogger("uvicorn.error").setLevel(logging.ERROR)  # a stray client must not fill the log
+    _log.setLevel(logging.ERROR)  # a stray client must not fill the log
     with _listen(address) as listener, connect(settings) as client:
         site = Site(context, CaseBase(client))
         config = uvicorn.Config(
@@ -57,9 +69,8 @@ def serve(context: Context) -> None:
             log_config=None,
             access_log=False,
             server_header=False,
-            timeout_graceful_shutdown=3,
         )
-        with contextlib.closing(site.photos):
+        with contextlib.closing(site.workshop):
             _Server(config, site).run([listener])
 
 

@@ -10,9 +10,9 @@ from facecase.errors import ConfigError, Unavailable
 from facecase.settings.added import added_cameras
 from facecase_services.context import Context
 from facecase_services.web.metrics import PipelineMetrics
-from facecase_services.web.photo_process import PhotoProcess
 from facecase_services.web.tokens import Holder
 from facecase_services.web.watch import Watch
+from facecase_services.web.workshop import Workshop
 
 
 class Site:
@@ -20,7 +20,7 @@ class Site:
         self.context, self.settings, self.base = context, context.settings, base
         self.metrics = PipelineMetrics()
         self.watch = Watch(context.subscribe_views(), self.metrics.observe)
-        self.photos = PhotoProcess(context.settings)
+        self.workshop = Workshop(context.settings)
 
     def cameras(self) -> list[str]:
         """This host's cameras: those in its settings, those added on the page, and any that `match` tells of."""

@@ -1,17 +1,19 @@
 """People, their cases, and the log of who changed them."""
 
+import contextlib
 from datetime import date
 from typing import Annotated
 
 import msgspec
 from fastapi import APIRouter, Query
 
-from facecase.base import changes, forgetting, people
+from facecase.base import changes, people
 from facecase.base.cases import CaseBase
 from facecase.base.records import Change
 from facecase.base.records import Person as Record
 from facecase_services.web.api.answers import Body, Jpeg, Limit, Offset, answers, found
 from facecase_services.web.site import TheSite, You
+from facecase_services.web.workshop import Forget, Workshop
 
 router = APIRouter(prefix="/api")
 
@@ -113,7 +115,9 @@ def merge_person(site: TheSite, you: You, person_id: str, merger: Merger) -> Per
 @answers
 def forget_person(site: TheSite, you: You, person_id: str) -> Forgotten:
     """Erases a person as `facecase forget` does, and lists what could not be erased."""
-    return Forgotten(forgetting.forget(site.base, site.settings, _record(site, person_id).person_id, you.name))
+    job = Forget(_record(site, person_id).person_id, you.name)
+    with contextlib.closing(Workshop(site.settings)) as workshop:  # its own, so that no upload waits for it
+        return Forgotten(msgspec.json.decode(workshop.do(job), type=list[str]))
 
 
 @router.get("/people/{person_id}/cases")

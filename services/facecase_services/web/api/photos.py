@@ -12,8 +12,8 @@ from facecase.errors import Refused
 from facecase.events import Box, Decision
 from facecase.settings.web import Web
 from facecase_services.web.api.answers import answers, found, raw_body
-from facecase_services.web.photo_process import Enrol, Identify
 from facecase_services.web.site import TheSite, You
+from facecase_services.web.workshop import Enrol, Identify
 
 _uploads = asyncio.Semaphore(4)
 
@@ -48,7 +48,7 @@ Photo = Annotated[bytes, Depends(_photo)]
 @answers
 def identify(site: TheSite, photo: Photo) -> list[PhotoFace]:
     """Every face in a photo, largest first, and who it is. Nothing is stored."""
-    return msgspec.json.decode(site.photos.do(Identify(photo)), type=list[PhotoFace])
+    return msgspec.json.decode(site.workshop.do(Identify(photo)), type=list[PhotoFace])
 
 
 @answers
@@ -67,7 +67,7 @@ def enrol(
     if (name is None) == (person_id is None):
         raise Refused("give either name or person_id")
     person = name if name is not None else found(site.base.person(person_id or ""), "person").person_id
-    return msgspec.json.decode(site.photos.do(Enrol(photo, person, face, you.name)), type=Enrolled)
+    return msgspec.json.decode(site.workshop.do(Enrol(photo, person, face, you.name)), type=Enrolled)
 
 
 def router(web: Web) -> APIRouter:

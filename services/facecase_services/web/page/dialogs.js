@@ -56,7 +56,9 @@ export function pickPerson(title, { orNew = false, except } = {}) {
     const choice = (value, ...label) => h("button.choice", { type: "button", onclick: () => close(value) }, label);
     async function search() {
       const name = input.value.trim();
-      const people = (await get("people", { search: name, limit: name ? 100 : 6 })).filter((one) => one.person_id !== except);
+      const people = (await get("people", { search: name, limit: name ? 100 : 6 })).filter(
+        (one) => one.person_id !== except,
+      );
       if (name !== input.value.trim()) return;
       const taken = people.some((one) => sameName(one.person, name));
       fill(

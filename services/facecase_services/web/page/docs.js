@@ -21,7 +21,9 @@ function shape(schema, indent = "") {
 function operation(path, method, { summary, description, parameters = [], requestBody, responses }) {
   const part = (title, text) => text && [h("h3", title), h("pre", text)];
   const body = (content = {}) =>
-    Object.entries(content).map(([type, { schema }]) => `${type} ${schema ? shape(schema) : ""}`).join("\n");
+    Object.entries(content)
+      .map(([type, { schema }]) => `${type} ${schema ? shape(schema) : ""}`)
+      .join("\n");
   const parameter = (one) => `${one.name}${one.required ? "" : "?"}: ${shape(one.schema)}  (${one.in})`;
   return h(
     "details.card",

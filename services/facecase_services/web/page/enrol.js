@@ -45,7 +45,9 @@ async function enrol(files, person_id) {
     tally[result.new_case ? "enrolled" : result.case ? "there already" : "refused"] += 1;
     if (result.note) notes.push(h("li", h("strong", file.name), `: ${result.note}`));
   }
-  const summary = facts(...Object.entries(tally).map(([what, number]) => number && `${count(number, "photo")} ${what}`));
+  const summary = facts(
+    ...Object.entries(tally).map(([what, number]) => number && `${count(number, "photo")} ${what}`),
+  );
   toast(summary);
   if (notes.length) await tell(summary, h("ul", notes));
   return true;

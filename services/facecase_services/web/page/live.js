@@ -10,7 +10,13 @@ import { badge, capital, count, facts, who } from "./words.js";
 
 async function addCamera(reload) {
   const fields = [
-    field("Name", { name: "name", required: true, pattern: "[A-Za-z0-9_\\-]+", placeholder: "front-door", title: "Letters, digits, - and _" }),
+    field("Name", {
+      name: "name",
+      required: true,
+      pattern: "[A-Za-z0-9_\\-]+",
+      placeholder: "front-door",
+      title: "Letters, digits, - and _",
+    }),
     field("Address", { name: "url", required: true, placeholder: "rtsp://192.168.1.20/stream", autocomplete: "off" }),
     field("User name, if the camera asks for one", { name: "username", autocomplete: "off" }),
     field("Password", { name: "password", type: "password", autocomplete: "new-password" }),
@@ -61,7 +67,11 @@ function overlay({ size: [width, height], extent, faces }) {
 function cameraCard({ camera, removable }, reload) {
   const [picture, over, state, health] = [h("img", { alt: "" }), h(".overlay"), h("span"), h("small.grow")];
   const remove = removable && h("button.link.changes", { onclick: () => removeCamera(camera, reload) }, "Remove");
-  const element = h("section.card.camera", h(".screen", picture, over), h("footer.row", h("h2", camera), state, health, remove));
+  const element = h(
+    "section.card.camera",
+    h(".screen", picture, over),
+    h("footer.row", h("h2", camera), state, health, remove),
+  );
   function update(now) {
     if (now.picture) picture.src = `data:image/jpeg;base64,${now.picture}`;
     if (!now.up) picture.removeAttribute("src");
@@ -95,6 +105,13 @@ export async function live({ signal, status, reload }) {
     "",
     heading(cameras.length || status.people ? "Live" : "Welcome to facecase", add),
     (status.people === 0 || !cameras.length) && firstSteps(status.people, cameras.length, reload),
-    h(".live", h(".cameras", [...cards.values()].map((card) => card.element)), latest),
+    h(
+      ".live",
+      h(
+        ".cameras",
+        [...cards.values()].map((card) => card.element),
+      ),
+      latest,
+    ),
   );
 }

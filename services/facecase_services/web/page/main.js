@@ -11,7 +11,13 @@ import { oneVisit, visits } from "./visits.js";
 import { capital } from "./words.js";
 
 /** For each section, the view of its list and the view of one item. */
-const VIEWS = { live: [live], visits: [visits, oneVisit], review: [review], people: [people, onePerson], audit: [audit] };
+const VIEWS = {
+  live: [live],
+  visits: [visits, oneVisit],
+  review: [review],
+  people: [people, onePerson],
+  audit: [audit],
+};
 
 const $ = (selector) => document.querySelector(selector);
 let current = new AbortController();
@@ -63,6 +69,8 @@ addEventListener("changed", showStatus);
 addEventListener("unhandledrejection", (event) => toast(event.reason.message, "problem"));
 // A photo dropped beside its target would replace the page.
 for (const type of ["dragover", "drop"]) addEventListener(type, (event) => event.preventDefault());
-$("#sign-out").addEventListener("click", () => fetch("/api/session", { method: "DELETE" }).then(() => location.replace("/sign-in")));
+$("#sign-out").addEventListener("click", () =>
+  fetch("/api/session", { method: "DELETE" }).then(() => location.replace("/sign-in")),
+);
 setInterval(() => document.hidden || showStatus(), 5000);
 show();

@@ -8,7 +8,8 @@ import { capital, count, facts, moment } from "./words.js";
 
 const PAGE = 48;
 
-const exportLink = (label, person_id) => h("a.button.changes", { href: `/api/export?${query({ person_id })}`, download: "" }, label);
+const exportLink = (label, person_id) =>
+  h("a.button.changes", { href: `/api/export?${query({ person_id })}`, download: "" }, label);
 
 function portrait({ person, person_id, cases, portrait }) {
   const caption = [h("strong", h("bdi", person)), h("small", count(cases, "case"))];
@@ -19,7 +20,9 @@ function gallery(search) {
   return pages(h(".tiles"), async (offset = 0) => {
     const found = await get("people", { search, offset, limit: PAGE });
     if (found.length || offset) return [found.map(portrait), found.length === PAGE && offset + PAGE];
-    return [[search ? empty("Nobody has that name") : empty("Nobody is enrolled yet", "One photo a person is enough.")]];
+    return [
+      [search ? empty("Nobody has that name") : empty("Nobody is enrolled yet", "One photo a person is enough.")],
+    ];
   });
 }
 
@@ -34,7 +37,14 @@ export async function people({ reload }) {
     toast(`Importing ${archive.name}…`);
     const { people, cases, refused } = await call("POST", "import", archive);
     toast(`Imported ${count(people, "person", "people")} and ${count(cases, "case")}`);
-    if (refused.length) await tell("Some were refused", h("ul", refused.map((line) => h("li", capital(line)))));
+    if (refused.length)
+      await tell(
+        "Some were refused",
+        h(
+          "ul",
+          refused.map((line) => h("li", capital(line))),
+        ),
+      );
     reload();
   }
   const search = h("input", { type: "search", placeholder: "Search", "aria-label": "Search", oninput });
@@ -52,11 +62,19 @@ function edit(person) {
   const fields = [
     field("Name", { name: "person", value: person.person, required: true }),
     field("Note of consent", { name: "consent", value: person.consent }),
-    field("Forget them after this day", { name: "expires", type: "date", value: person.expires && lastDay(person.expires) }),
+    field("Forget them after this day", {
+      name: "expires",
+      type: "date",
+      value: person.expires && lastDay(person.expires),
+    }),
   ];
   function save() {
     const changed = fields.map((label) => label.control).filter((input) => input.value !== input.defaultValue);
-    return call("PATCH", `people/${person.person_id}`, Object.fromEntries(changed.map(({ name, value }) => [name, value || null])));
+    return call(
+      "PATCH",
+      `people/${person.person_id}`,
+      Object.fromEntries(changed.map(({ name, value }) => [name, value || null])),
+    );
   }
   return ask("Edit person", fields, "Save", save);
 }
@@ -71,10 +89,19 @@ async function merge({ person, person_id }) {
 
 async function forget({ person, person_id }) {
   const warning = h("p", "Their photos, visits and reviews will be erased. This cannot be undone.");
-  const result = await ask(`Forget ${person}?`, warning, "Forget", () => call("DELETE", `people/${person_id}`), "danger");
+  const result = await ask(
+    `Forget ${person}?`,
+    warning,
+    "Forget",
+    () => call("DELETE", `people/${person_id}`),
+    "danger",
+  );
   if (!result) return;
   if (result.not_erased.length) {
-    const list = h("ul", result.not_erased.map((line) => h("li", capital(line))));
+    const list = h(
+      "ul",
+      result.not_erased.map((line) => h("li", capital(line))),
+    );
     await tell("Forgotten", [h("p", "facecase could not erase these:"), list]);
   } else toast("Forgotten");
   location.hash = "#/people";
@@ -108,7 +135,14 @@ export async function onePerson({ id, reload }) {
     ),
     h(
       ".stack",
-      h("p.muted", facts(count(someone.cases, "case"), consent && `consent: ${consent}`, expires && `to be forgotten on ${moment(expires)}`)),
+      h(
+        "p.muted",
+        facts(
+          count(someone.cases, "case"),
+          consent && `consent: ${consent}`,
+          expires && `to be forgotten on ${moment(expires)}`,
+        ),
+      ),
       cases,
       dropZone(reload, id),
     ),

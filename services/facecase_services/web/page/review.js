@@ -13,8 +13,8 @@ const label = (visit) => facts(who(visit), visit.camera, moment(visit.time));
 function groupCard({ size, visits }, details, applied) {
   const all = size > 1 ? h("input", { type: "checkbox", "aria-keyshortcuts": "a" }) : undefined;
   const link = (visit) => h("a", { href: `#/visits/${visit.id}`, title: label(visit) }, thumbnail(visitFace(visit)));
-  const choice = h("label.check.changes", all, `Apply my verdict to all ${size}`, h("kbd", "A"));
-  const group = all && h(".row.group", visits.map(link), h("span.muted", `These ${size} visits seem to be one face.`), choice);
+  const choice = h("label.check.changes", all, `Same verdict for all ${size} visits of this face`, h("kbd", "A"));
+  const group = all && h(".row.group", visits.map(link), choice);
   return h(".card.stack", why(details), group, verdicts(details.visit, applied, all));
 }
 
@@ -33,7 +33,10 @@ export async function review({ signal }) {
     const details = found.length && (await get(`visits/${found[index].visits[0].id}`));
     if (mine !== turn) return;
     [groups, offset, place] = [found, from, from + index];
-    const steps = groups.length > 1 && [keyed("ArrowLeft", "Back", goTo(index - 1)), keyed("ArrowRight", "Skip", goTo(index + 1))];
+    const steps = groups.length > 1 && [
+      keyed("ArrowLeft", "Back", goTo(index - 1)),
+      keyed("ArrowRight", "Skip", goTo(index + 1)),
+    ];
     fill(
       page,
       heading("Review", undoButton(show), steps),

@@ -4,7 +4,13 @@ import { svg } from "./dom.js";
 
 /** The matrix that takes points of the aligned face into a picture: the inverse of the fit that aligned it. */
 export function placement(landmarks) {
-  const template = [[38.2946, 51.6963], [73.5318, 51.5014], [56.0252, 71.7366], [41.5493, 92.3655], [70.7299, 92.2041]];
+  const template = [
+    [38.2946, 51.6963],
+    [73.5318, 51.5014],
+    [56.0252, 71.7366],
+    [41.5493, 92.3655],
+    [70.7299, 92.2041],
+  ];
   const centre = (points) => [0, 1].map((axis) => points.reduce((sum, point) => sum + point[axis], 0) / points.length);
   const [[fromX, fromY], [toX, toY]] = [centre(landmarks), centre(template)];
   let [a, b, spread] = [0, 0, 0];

@@ -16,14 +16,25 @@ async function send(review, said) {
     return true;
   }
   if (review.force) throw new Error(result.reason);
-  const insist = await ask("The review was refused", h("p", capital(result.reason)), "Apply anyway", undefined, "danger");
+  const insist = await ask(
+    "The review was refused",
+    h("p", capital(result.reason)),
+    "Apply anyway",
+    undefined,
+    "danger",
+  );
   return insist && send({ ...review, force: true }, said);
 }
 
 /** A button that its key presses too: see main.js. */
 export function keyed(key, label, onclick, style = "plain") {
   const sign = { ArrowLeft: "←", ArrowRight: "→" }[key] ?? key.toUpperCase();
-  return h(`button.${style}`, { onclick, "aria-keyshortcuts": key }, h("span", label), h("kbd", { "aria-hidden": "true" }, sign));
+  return h(
+    `button.${style}`,
+    { onclick, "aria-keyshortcuts": key },
+    h("span", label),
+    h("kbd", { "aria-hidden": "true" }, sign),
+  );
 }
 
 /** The button that takes back this tab's last review, and then tells `undone` of its event. */

@@ -8,7 +8,11 @@ import { why } from "./why.js";
 import { badge, capital, day, facts, hiddenParts, lasting, timeOfDay, who } from "./words.js";
 
 export function visitRow(visit) {
-  const details = facts(visit.camera, visit.duration != null && lasting(visit.duration), visit.verdict ? "reviewed" : (visit.reason ?? hiddenParts(visit)));
+  const details = facts(
+    visit.camera,
+    visit.duration != null && lasting(visit.duration),
+    visit.verdict ? "reviewed" : (visit.reason ?? hiddenParts(visit)),
+  );
   return h(
     "a.entry",
     { href: `#/visits/${visit.id}` },

@@ -18,7 +18,10 @@ function unitMap({ visit, landmarks, agreement, extent }) {
     const agrees = agreement?.[row]?.[column];
     if (!visible[row][column] || agrees === null) return HIDDEN;
     if (agrees === undefined) return { class: "unit" };
-    return { class: `unit ${agrees < 0.5 ? "differs" : "agrees"}`, "fill-opacity": 0.15 + 0.9 * Math.abs(agrees - 0.5) };
+    return {
+      class: `unit ${agrees < 0.5 ? "differs" : "agrees"}`,
+      "fill-opacity": 0.15 + 0.9 * Math.abs(agrees - 0.5),
+    };
   });
   return aligned(visitFace(visit), landmarks, units);
 }
@@ -49,7 +52,8 @@ export function why(details) {
       ".faces",
       figure(seen, landmarks ? "This visit" : "The picture is no longer kept"),
       figure(stored, nearest ? [named ? "Matched: " : "Nearest: ", owner] : "No case to compare"),
-      details.extent && figure(unitMap(details), key("agrees", "agrees"), key("differs", "differs"), key("hidden-unit", "hidden")),
+      details.extent &&
+        figure(unitMap(details), key("agrees", "agrees"), key("differs", "differs"), key("hidden-unit", "hidden")),
     ),
     h("p.verdict", grounds(visit)),
   );

@@ -17,6 +17,7 @@ export const lasting = (seconds) => (seconds < 90 ? `${Math.round(seconds)} s` :
 
 export const sameName = (one, other) => !one.trim().localeCompare(other.trim(), undefined, { sensitivity: "accent" });
 export const who = (decision) => decision.person ?? capital(decision.status);
-export const hiddenParts = ({ occlusion }) => occlusion.hidden.length > 0 && `${listing.format(occlusion.hidden)} hidden`;
+export const hiddenParts = ({ occlusion }) =>
+  occlusion.hidden.length > 0 && `${listing.format(occlusion.hidden)} hidden`;
 export const facts = (...parts) => parts.filter(Boolean).join(" · ");
 export const badge = (status, text = status) => h(`span.badge.${status}`, text);

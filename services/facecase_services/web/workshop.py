@@ -1,6 +1,6 @@
-"""Uploaded photos are examined in a process of their own, which starts on demand and ends when idle.
+"""Jobs that need a model or an index run in a process of their own, which starts on demand and ends when idle.
 
-So the web process never holds a model or the index, and a decoder that crashes on a photo takes no page with it.
+So the web process stays small, and a decoder that crashes on a photo takes no page with it.
 """
 
 import socket
@@ -29,6 +29,14 @@ class Enrol(msgspec.Struct, tag=True):
     by: str
 
 
+class Forget(msgspec.Struct, tag=True):
+    person_id: str
+    by: str
+
+
+Job = Identify | Enrol | Forget
+
+
 class Reply(msgspec.Struct):
     """`answer` is JSON. `faces` are JPEGs, leftmost first, where a photo was refused for showing several."""
 
@@ -44,7 +52,7 @@ class SeveralFaces(Refused):
         self.faces = faces
 
 
-class PhotoProcess:
+class Workshop:
     """Any thread may call it. It does one job at a time."""
 
     def __init__(self, settings: Settings, idle: float = _IDLE) -> None:
@@ -53,7 +61,7 @@ class PhotoProcess:
         self._running: tuple[subprocess.Popen[bytes], Connection] | None = None
         self._timer = threading.Timer(idle, self.close)
 
-    def do(self, job: Identify | Enrol) -> bytes:
+    def do(self, job: Job) -> bytes:
         """The job's answer, as JSON."""
         with self._lock:
             self._timer.cancel()
@@ -63,7 +71,7 @@ class PhotoProcess:
                 reply = msgspec.msgpack.decode(connection.recv_bytes(), type=Reply)
             except (EOFError, OSError):
                 self.close()
-                raise Unavailable("the process that reads photos stopped over this one: try again") from None
+                raise Unavailable("the process that did this job stopped before it was done: try again") from None
             self._timer = threading.Timer(self._idle, self.close)
             self._timer.daemon = True
             self._timer.start()
@@ -78,7 +86,7 @@ class PhotoProcess:
             self.close()
             ours, theirs = socket.socketpair()
             with theirs:
-                command = [sys.executable, "-P", "-m", "facecase_services.web.photo_jobs"]
+                command = [sys.executable, "-P", "-m", "facecase_services.web.workshop_jobs"]
                 self._running = subprocess.Popen(command, stdin=theirs.fileno()), Connection(ours.detach())
             self._running[1].send_bytes(msgspec.json.encode(self._settings))
         return self._running[1]

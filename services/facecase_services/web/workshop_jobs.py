@@ -1,4 +1,4 @@
-"""The far side of `photo_process`. Its standard input is the connection, whose end ends it."""
+"""The far side of `workshop`. Its standard input is the connection, whose end ends it."""
 
 import contextlib
 import functools
@@ -9,6 +9,7 @@ import msgspec
 from facecase.base.cases import CaseBase
 from facecase.base.connection import connect
 from facecase.base.crops import Crop
+from facecase.base.forgetting import forget
 from facecase.enrolment import enroll
 from facecase.errors import FacecaseError, Refused, Unavailable
 from facecase.examiner import Examiner
@@ -16,7 +17,7 @@ from facecase.identification import identify
 from facecase.photos import read_photo
 from facecase.recogniser import Recogniser
 from facecase.settings import Settings
-from facecase_services.web.photo_process import Enrol, Identify, Reply
+from facecase_services.web.workshop import Enrol, Forget, Identify, Job, Reply
 
 
 class _Jobs:
@@ -32,8 +33,10 @@ class _Jobs:
     def _examiner(self) -> Examiner:
         return Examiner(self._settings)
 
-    def do(self, job: Identify | Enrol) -> Reply:
+    def do(self, job: Job) -> Reply:
         try:
+            if isinstance(job, Forget):
+                return Reply(msgspec.json.encode(forget(self._base, self._settings, job.person_id, job.by)))
             return self._identify(job) if isinstance(job, Identify) else self._enrol(job)
         except Refused as refusal:
             return Reply(refused=str(refusal))
@@ -56,7 +59,8 @@ class _Jobs:
     def _enrol(self, job: Enrol) -> Reply:
         (result,) = enroll(self._base, self._examiner, [(job.person, job.photo)], job.face, by=job.by)
         if not isinstance(result, Refused):
-            return Reply(msgspec.json.encode(result))
+            note = result.note and result.note.replace("--face", "the API's `face`")
+            return Reply(msgspec.json.encode(msgspec.structs.replace(result, note=note)))
         if "--face" not in str(result):
             raise result
         faces = sorted(self._examiner.faces(read_photo(job.photo)), key=lambda found: found.detection.centre)
@@ -70,7 +74,7 @@ def _main() -> None:
         while True:
             while not connection.poll(1):
                 jobs.follow()
-            reply = jobs.do(msgspec.msgpack.decode(connection.recv_bytes(), type=Identify | Enrol))
+            reply = jobs.do(msgspec.msgpack.decode(connection.recv_bytes(), type=Job))
             connection.send_bytes(msgspec.msgpack.encode(reply))
 
 
