@@ -1,27 +1,51 @@
 """Measures how alike strangers look to a network, on clear photos that it covers and degrades itself."""
 
+import logging
 from collections.abc import Sequence
+from pathlib import Path
 
 import numpy as np
 from tqdm import tqdm
 
+from facecase.errors import Refused
 from facecase.face import Face
+from facecase.finding import choose, find_faces
+from facecase.labels import labelled_photos
 from facecase.methods.cells import kernels
 from facecase.methods.cells.calibration import STRENGTHS, Calibration
 from facecase.methods.cells.describer import CellDescriber, Network
 from facecase.methods.cells.description import unpack
+from facecase.names import printable
+from facecase.photos import read_photo
 from facecase.vision import degrade
 from facecase.vision.detector import Detector
 from facecase.vision.spoiling import spoil
 
+_LEAST_PEOPLE = 300
 _LOOKS = ([], ["mask"], ["sunglasses"], ["object"], ["mask"], [])
 _DEGRADED = 0.35
 _PAIRS = 3_000_000
 _SPREAD_STRENGTH = 3
 
+log = logging.getLogger(__name__)
+
+
+def labelled_faces(folder: Path, detector: Detector) -> list[tuple[str, Face]]:
+    """The central face of each photo in a folder that is laid out as for enrolling, with its person's name."""
+    faces = []
+    for name, file in tqdm(labelled_photos(folder), desc="finding faces", unit="photo", disable=None):
+        try:
+            photo = read_photo(file)
+            faces.append((name, choose(find_faces(photo, detector), photo, "central").face))
+        except Refused as refusal:
+            log.warning("%s", printable(f"skipped {file}: {refusal}"))
+    return faces
+
 
 def calibrate(network: Network, bytes_in: bool, faces: Sequence[tuple[str, Face]], detector: Detector) -> Calibration:
     """From clear faces, each with its person's name."""
+    if (found := len({name for name, _ in faces})) < _LEAST_PEOPLE:
+        raise Refused(f"calibrating takes the faces of at least {_LEAST_PEOPLE} people, and {found} were found")
     rng = np.random.default_rng(0)
     means = np.mean([network.cells(network.scout.look(face)[0]) for _, face in faces[:1000]], 0)
     describer, described, names = CellDescriber(network, means), [], []

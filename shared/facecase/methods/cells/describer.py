@@ -1,8 +1,10 @@
 """Describes a face: the scout aligns it, and the recognition network gives a vector for each cell."""
 
 import hashlib
-from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -16,17 +18,23 @@ from facecase.methods.cells.scout import Scout
 from facecase.settings import Settings
 
 
+_COVERED = 0.035
+"""A face with more than this share hidden is described by the adapted network."""
+
+
+@dataclass(frozen=True)
 class Network:
-    """The scout and a recognition network. `key` names the published or the user's weights."""
+    """The scout, and the sessions for bare and for covered faces. `key` names the published or the user's weights."""
 
-    def __init__(self, key: str, variant: str, build: Callable[[], bytes], providers: Sequence[str]) -> None:
-        self.key = key
-        self.scout = Scout(providers)
-        self._session = networks.session(f"cells-{key}-{variant}-{shipped.version()}", build, providers)
+    key: str
+    scout: Scout
+    for_bare: Any
+    for_covered: Any
 
-    def cells(self, picture: np.ndarray) -> np.ndarray:
+    def cells(self, picture: np.ndarray, covered: bool = False) -> np.ndarray:
         """From an aligned picture to (49, length). Their sum is the network's embedding, but for a constant."""
-        return self._session.run(None, {"picture": picture[None]})[0].reshape(CELLS, -1)
+        session = self.for_covered if covered else self.for_bare
+        return session.run(None, {"picture": picture[None]})[0].reshape(CELLS, -1)
 
 
 class CellDescriber:
@@ -35,36 +43,45 @@ class CellDescriber:
 
     def describe(self, face: Face) -> Description:
         picture, hidden = self._network.scout.look(face)
-        return pack(self._network.cells(picture) - self._means, picture, hidden)
+        return pack(self._network.cells(picture, bool(hidden.mean() > _COVERED)) - self._means, picture, hidden)
 
 
 def load_network(settings: Settings, bytes_in: bool = False) -> Network:
     """The user's model, which takes 0 to 255 if `bytes_in` and else −1 to 1, or SFace."""
+    providers, version = settings.providers, shipped.version()
     if settings.cells.model:
-        return _own_model(Path(settings.cells.model).expanduser(), bytes_in, settings.providers)
-    path = models.require(models.SFACE, settings)
-    in_integers = set(settings.providers) <= {"CPUExecutionProvider"}
+        path = Path(settings.cells.model).expanduser()
+        key = _checksum(path)
+        session = networks.session(f"cells-{key}-{bytes_in}-{version}", partial(_own_model, path, bytes_in), providers)
+        return Network(key, Scout(providers), session, session)
+    path, in_integers = models.require(models.SFACE, settings), set(providers) <= {"CPUExecutionProvider"}
+    for_bare, for_covered = (
+        networks.session(
+            f"sface-{adapted}-{in_integers}-{version}", partial(_sface, path, adapted, in_integers), providers
+        )
+        for adapted in (False, True)
+    )
+    return Network(models.SFACE.sha256[:16], Scout(providers), for_bare, for_covered)
 
-    def build() -> bytes:
-        from facecase.methods.cells import graph, sface
 
-        layers, head = sface.read(path)
-        with np.load(shipped.ADAPTERS) as adapters:
-            layers = sface.adapted(layers, adapters)
-            return graph.in_integers(layers, head, adapters["ranges"]) if in_integers else graph.in_floats(layers, head)
+def _sface(path: Path, adapted: bool, in_integers: bool) -> bytes:
+    from facecase.methods.cells import graph, sface
 
-    return Network(models.SFACE.sha256[:16], "int8" if in_integers else "float", build, settings.providers)
+    layers, head = sface.read(path)
+    with np.load(shipped.ADAPTERS) as fitted:
+        layers = sface.adapted(layers, fitted) if adapted else layers
+        return graph.in_integers(layers, head, fitted["ranges"]) if in_integers else graph.in_floats(layers, head)
 
 
-def _own_model(path: Path, bytes_in: bool, providers: Sequence[str]) -> Network:
-    def build() -> bytes:
-        from facecase.methods.cells import arcface
+def _own_model(path: Path, bytes_in: bool) -> bytes:
+    from facecase.methods.cells import arcface
 
-        return arcface.with_cells(path, bytes_in)
+    return arcface.with_cells(path, bytes_in)
 
+
+def _checksum(path: Path) -> str:
     try:
         with path.open("rb") as file:
-            key = hashlib.file_digest(file, "sha256").hexdigest()[:16]
+            return hashlib.file_digest(file, "sha256").hexdigest()[:16]
     except OSError as error:
         raise Unavailable(f"cells.model: cannot read {path}: {error.strerror}") from None
-    return Network(key, "bytes" if bytes_in else "signed", build, providers)

@@ -10,6 +10,9 @@ from onnx import TensorProto, helper, numpy_helper
 from facecase.methods.cells.description import CELLS
 from facecase.methods.cells.sface import Layer
 
+PICTURE = helper.make_tensor_value_info("picture", TensorProto.UINT8, [1, 112, 112, 3])
+"""The input of every prepared network: an aligned BGR face."""
+
 _SAFE_WEIGHT = 63
 """Without VNNI, x86 adds two byte products in 16 bits, which saturates unless the weights keep to 7 bits."""
 
@@ -41,7 +44,7 @@ class Graph:
 
 def in_floats(layers: list[Layer], head: np.ndarray) -> bytes:
     model, node = _blank()
-    features = node("Cast", node("Transpose", "picture", perm=[0, 3, 1, 2]), to=TensorProto.FLOAT)
+    features = node("Cast", node("Transpose", PICTURE.name, perm=[0, 3, 1, 2]), to=TensorProto.FLOAT)
     features = node("Div", node("Sub", features, np.float32(128)), np.float32(128))
     for layer in layers:
         sums = node("Conv", features, layer.weight, layer.bias, **_shape(layer))
@@ -56,7 +59,7 @@ def in_integers(layers: list[Layer], head: np.ndarray, ranges: np.ndarray) -> by
     """
     model, node = _blank()
     fast = {"domain": "com.microsoft", "channels_last": 1}
-    features, step, zero = "picture", np.float32(1 / 128), np.uint8(128)
+    features, step, zero = PICTURE.name, np.float32(1 / 128), np.uint8(128)
     for layer, (least, most) in zip(_with_gentle_slopes(layers), ranges, strict=True):
         weight, unit = _rounded(layer.weight, (1, 2, 3), _SAFE_WEIGHT if layer.groups == 1 else 127)
         before, bias = (step, zero), np.rint(layer.bias / unit.ravel() / step).astype(np.int32)
@@ -86,9 +89,8 @@ def in_integers(layers: list[Layer], head: np.ndarray, ranges: np.ndarray) -> by
 
 
 def _blank() -> tuple[onnx.ModelProto, Graph]:
-    picture = helper.make_tensor_value_info("picture", TensorProto.UINT8, [1, 112, 112, 3])
     sets = [helper.make_opsetid("", 17), helper.make_opsetid("com.microsoft", 1)]
-    model = helper.make_model(helper.make_graph([], "cells", [picture], []), opset_imports=sets, ir_version=9)
+    model = helper.make_model(helper.make_graph([], "cells", [PICTURE], []), opset_imports=sets, ir_version=9)
     return model, Graph(model.graph)
 
 

@@ -1,6 +1,7 @@
-"""The cases in memory: a table of short sketches that every search scans, and the cells that only a shortlist needs."""
+"""The cases in memory: a table of sign bits that every search scans, and the cells that only a shortlist needs."""
 
 import math
+import operator
 
 import numpy as np
 
@@ -12,33 +13,42 @@ from facecase.methods.table import CaseTable
 
 _LEAST_VISIBLE = 0.35
 _GROWTH = 256
+_STRENGTH = operator.attrgetter("strength")
 
 
 class CellIndex:
     def __init__(self, calibration: Calibration) -> None:
-        self._calibration, self._length = calibration, calibration.means.shape[1]
-        self._row = np.dtype([("sketch", "i1", (self._length,)), ("owner", "i8"), ("slot", "i8")], align=True)
-        self._table = CaseTable((), self._row)
+        self._length, self._spreads = calibration.means.shape[1], calibration.spreads
+        self._curve = np.stack([STRENGTHS, calibration.likenesses])
+        self._table = CaseTable((), [("signs", "u8", (math.ceil(self._length / 32),)), ("slot", "u8")])
+        self._briefs = np.zeros(0, [("owner", "i8"), ("sketch", "i1", (self._length,))])
         self._records = np.zeros(0, layout(self._length))
         self._free_slots: list[int] = []
+        blank = Description(bytes(layout(self._length).itemsize))  # so that no visitor waits for the kernels
+        self.add("", "", blank)
+        self.search(blank)
+        self.remove("")
 
     def add(self, case: str, owner: str, description: Description) -> None:
         record = unpack(description, self._length)[0]
         self.remove(case)
         if not self._free_slots:
             size = len(self._records)
-            self._records.resize(size + _GROWTH, refcheck=False)  # in place: the system moves pages, not bytes
+            for array in (self._records, self._briefs):
+                array.resize(size + _GROWTH, refcheck=False)  # in place: the system moves pages, not bytes
             self._free_slots += reversed(range(size, size + _GROWTH))
-        slot = self._free_slots.pop()
-        self._records[slot] = record
-        self._table.add(case, owner, np.array((kernels.sketch(record), hash(owner), slot), self._row))
+        row = np.zeros((), self._table.rows.dtype)
+        row["slot"] = slot = self._free_slots.pop()
+        self._records[slot], self._briefs["owner"][slot] = record, hash(owner)
+        kernels.summarise(record, self._briefs["sketch"][slot], row["signs"])
+        self._table.add(case, owner, row)
 
     def remove(self, case: str) -> None:
         try:
             slot = int(self._table[case]["slot"])
         except KeyError:
             return
-        self._records[slot] = 0
+        self._records[slot] = self._briefs[slot] = 0
         self._free_slots.append(slot)
         self._table.remove(case)
 
@@ -46,16 +56,17 @@ class CellIndex:
         """Nothing here depends on who is enrolled."""
 
     def search(self, probe: Description, count: int = 5) -> Retrieval:
-        record, table = unpack(probe, self._length), self._table
-        places, likenesses = kernels.nearest(record, table.rows, self._records, self._calibration.spreads, count)
-        strengths = np.interp(likenesses, self._calibration.likenesses, STRENGTHS)
+        record, table, found = unpack(probe, self._length), self._table, np.empty((count, 2))
+        count = kernels.search(record, table.rows, self._briefs, self._records, self._spreads, self._curve, found)
         hits = []
-        for place, strength in zip(places[:count].tolist(), strengths.tolist(), strict=False):
-            owner = table.owners[place]
-            hits.append(Hit(owner, table.cases[place], max(0.0, strength - math.log10(len(table.places(owner))))))
-        hits.sort(key=lambda hit: -hit.strength)
+        for place, strength in found.tolist()[:count]:
+            owner = table.owners[int(place)]
+            if (tries := len(table.places(owner))) > 1:  # each case gives a stranger one more
+                strength = max(0.0, strength - math.log10(tries))
+            hits.append(Hit(owner, table.cases[int(place)], strength))
+        hits.sort(key=_STRENGTH, reverse=True)
         seen = occlusion(record)
-        too_hidden = seen.visible_share < _LEAST_VISIBLE or ("eyes" in seen.hidden and "mouth" in seen.hidden)
+        too_hidden = seen.visible_share < _LEAST_VISIBLE or {"eyes", "nose", "mouth"} <= set(seen.hidden)
         return Retrieval(hits, seen, "too hidden" if too_hidden else None)
 
     def agreement(self, probe: Description, case: str) -> np.ndarray:

@@ -1,66 +1,97 @@
-"""The shortlist and the masked comparison. Records are laid out as in `description.layout`."""
+"""A search in three steps: sign bits sift the cases, sketches make a shortlist, and cells decide.
+
+A record is laid out as in `description.layout`. A row holds a case's `signs` and its `slot`, at which its record and
+its brief (`sketch` and `owner`) lie.
+"""
 
 import numpy as np
 
 from facecase.kernel import kernel
 
-_SHORTLIST = 24
+_SHORTLIST = 16
 _MOST_OF_ONE_OWNER = 3
 _LEAST_SHARED_CELLS = 12
+_SIFTED_FROM = 2500
+"""In a case base this large, only the twentieth of the cases whose signs agree best go on to the next step."""
+
+_CROWD = 8
+_CROWD_DOUBT = 0.0
+_CROWD_WEIGHT = 1.0
 
 
 @kernel
-def sketch(record: np.ndarray) -> np.ndarray:
-    """The direction of a face's visible sum, in bytes whose root mean square is 36."""
-    total = record["total"]
-    squares = 1e-9
+def summarise(record: np.ndarray, sketch: np.ndarray, signs: np.ndarray) -> None:
+    """Writes the direction of a face's visible sum: in bytes, and in four bits for each two of its numbers."""
+    total, squares = record["total"], 1e-9
     for value in total:
         squares += float(value) ** 2
     scale = 36 * np.sqrt(len(total) / squares)
-    direction = np.empty(len(total), np.int8)
     for index in range(len(total)):
-        direction[index] = min(127, max(-127, round(total[index] * scale)))
-    return direction
+        sketch[index] = min(127, max(-127, np.rint(total[index] * scale)))
+    signs[:] = 0
+    for pair in range(len(total) // 2):
+        x, y = total[2 * pair], total[2 * pair + 1]
+        signs[pair // 16] |= np.uint64((x > 0) + 2 * (y > 0) + 4 * (x > y) + 8 * (x > -y)) << np.uint64(pair % 16 * 4)
 
 
 @kernel
-def shortlist(rows: np.ndarray, direction: np.ndarray, length: int) -> np.ndarray:
-    """The places of the `length` rows whose sketches agree best with `direction`, with only a few of any one owner."""
-    places, scores = np.empty(length, np.int64), np.full(length, -(2**31), np.int32)
-    filled, bar = 0, scores[0]
+def _ones(word: np.uint64) -> np.uint64:
+    """The compiler knows this way of counting bits, and makes one instruction of it."""
+    word -= (word >> np.uint64(1)) & np.uint64(0x5555555555555555)
+    word = (word & np.uint64(0x3333333333333333)) + ((word >> np.uint64(2)) & np.uint64(0x3333333333333333))
+    word = (word + (word >> np.uint64(4))) & np.uint64(0x0F0F0F0F0F0F0F0F)
+    return (word * np.uint64(0x0101010101010101)) >> np.uint64(56)
+
+
+@kernel
+def sift(rows: np.ndarray, signs: np.ndarray, most_different: int) -> np.ndarray:
+    """The places of the rows whose signs differ from these in few enough bits."""
+    places, kept = np.empty(len(rows), np.uint32), np.uint64(0)
     for place in range(len(rows)):
-        stored = rows[place]["sketch"]
-        score = np.int32(0)
-        for index in range(len(stored)):
-            score = np.int32(score + np.int32(stored[index]) * np.int32(direction[index]))
-        if score > bar:
-            filled = _enter(rows, places, scores, filled, place, score)
-            bar = scores[-1]
-    return places[:filled]
+        stored, different = rows[place]["signs"], np.uint64(0)
+        for word in range(len(stored)):
+            different += _ones(stored[word] ^ signs[word])
+        places[kept] = place
+        kept += np.uint64(different <= np.uint64(most_different))
+    return places[:kept]
 
 
 @kernel
-def _enter(rows: np.ndarray, places: np.ndarray, scores: np.ndarray, filled: int, place: int, score: np.int32) -> int:
-    """Puts a row into the sorted shortlist, in place of its owner's worst or else of the last. Gives the new length."""
-    leaving, held = min(filled, len(places) - 1), 0
-    for index in range(filled):
-        if rows[places[index]]["owner"] == rows[place]["owner"]:
-            held += 1
-            if held == _MOST_OF_ONE_OWNER:
-                leaving = index
-    if score <= scores[leaving]:
-        return filled
-    filled = max(filled, leaving + 1)
-    while leaving and scores[leaving - 1] < score:
-        places[leaving], scores[leaving] = places[leaving - 1], scores[leaving - 1]
-        leaving -= 1
-    places[leaving], scores[leaving] = place, score
-    return filled
+def shortlist(rows: np.ndarray, briefs: np.ndarray, places: np.ndarray, sketch: np.ndarray, length: int) -> np.ndarray:
+    """Of `places`, the `length` whose sketches agree best with this one, best first, and only a few of any one owner."""
+    agreements = np.empty(len(places), np.int32)
+    for at in range(len(places)):
+        stored, score = briefs[rows[places[at]]["slot"]]["sketch"], np.int32(0)
+        for index in range(len(stored)):
+            score = np.int32(score + np.int32(stored[index]) * np.int32(sketch[index]))
+        agreements[at] = score
+    best, owners, scores = np.empty(length, np.int64), np.empty(length, np.int64), np.full(length, -(2**31))
+    filled = 0
+    for at in range(len(places)):
+        if agreements[at] <= scores[length - 1]:
+            continue
+        owner = briefs[rows[places[at]]["slot"]]["owner"]
+        leaving = min(filled, length - 1)
+        held = 0
+        for index in range(filled):
+            held += owners[index] == owner
+        if held == _MOST_OF_ONE_OWNER:
+            while owners[leaving] != owner or leaving == filled:
+                leaving -= 1
+            if agreements[at] <= scores[leaving]:
+                continue
+        filled = max(filled, leaving + 1)
+        while leaving > 0 and scores[leaving - 1] < agreements[at]:
+            best[leaving], owners[leaving] = best[leaving - 1], owners[leaving - 1]
+            scores[leaving] = scores[leaving - 1]
+            leaving -= 1
+        best[leaving], owners[leaving], scores[leaving] = places[at], owner, agreements[at]
+    return best[:filled]
 
 
 @kernel
 def cosine(first: np.ndarray, second: np.ndarray, sums: np.ndarray) -> float:
-    """Of two faces' sums over the cells visible in both, or 0 if those are too few. `sums` is (2, length) int16 scratch."""
+    """Of two faces' sums over the cells visible in both, or 0 if those are too few. `sums` is scratch space."""
     length, shared = len(first["total"]), 0
     for index in range(length):
         sums[0, index], sums[1, index] = first["total"][index], second["total"][index]
@@ -90,27 +121,64 @@ def cosines(records: np.ndarray, firsts: np.ndarray, seconds: np.ndarray) -> np.
 
 
 @kernel
-def nearest(
-    probes: np.ndarray, rows: np.ndarray, records: np.ndarray, spreads: np.ndarray, count: int
-) -> tuple[np.ndarray, np.ndarray]:
-    """For one probe, the place and likeness of the best case of each shortlisted owner, best first."""
-    probe = probes[0]
-    places = shortlist(rows, sketch(probe), max(_SHORTLIST, _MOST_OF_ONE_OWNER * count))
-    sums, likenesses, owners = np.empty((2, len(probe["total"])), np.int16), np.empty(len(places)), 0
+def _interpolated(x: float, xs: np.ndarray, ys: np.ndarray) -> float:
+    at = 1
+    while at < len(xs) - 1 and xs[at] < x:
+        at += 1
+    return float(ys[at - 1] + (ys[at] - ys[at - 1]) * (x - xs[at - 1]) / (xs[at] - xs[at - 1]))
+
+
+@kernel
+def crowding(likenesses: np.ndarray, cases: int, curve: np.ndarray) -> float:
+    """How much more like the probe its runners-up are than the nearest of `cases` strangers should be.
+
+    It is above 0 where the enrolled people resemble each other, and the probe, more than those calibrated on did.
+    """
+    runners = min(len(likenesses) - 1, _CROWD)
+    excess = 0.0
+    for rank in range(1, runners + 1):
+        excess += likenesses[rank] - _interpolated(np.log10(cases / rank), curve[0], curve[1])
+    return max(0.0, _CROWD_WEIGHT * (excess / (runners + 1) - _CROWD_DOUBT))
+
+
+@kernel
+def search(
+    probes: np.ndarray,
+    rows: np.ndarray,
+    briefs: np.ndarray,
+    records: np.ndarray,
+    spreads: np.ndarray,
+    curve: np.ndarray,
+    found: np.ndarray,
+) -> int:
+    """For one probe, fills `found` with the place and strength of the best owners' best cases, and says how many.
+
+    `curve` is two rows: strengths, and the likeness at each.
+    """
+    probe, length = probes[0], len(probes[0]["total"])
+    sketch, signs = np.empty(length, np.int8), np.empty(-(-length // 32), np.uint64)
+    summarise(probe, sketch, signs)
+    sifted = sift(rows, signs, int(length - np.sqrt(2 * length)) if len(rows) >= _SIFTED_FROM else 2 * length)
+    places = shortlist(rows, briefs, sifted, sketch, max(_SHORTLIST, _MOST_OF_ONE_OWNER * len(found)))
+    sums, likenesses, owners, count = np.empty((2, length), np.int16), np.empty(len(places)), np.empty_like(places), 0
     for index in range(len(places)):
-        case, spread = records[rows[places[index]]["slot"]], 0.0
+        place, slot, spread = places[index], rows[places[index]]["slot"], 0.0
+        case, owner = records[slot], briefs[slot]["owner"]
         for i in range(len(spreads)):
             for j in range(len(spreads)):
                 spread += probe["traits"][i] * spreads[i, j] * case["traits"][j]
-        likeness, place = cosine(probe, case, sums) / spread, places[index]
-        at = 0
-        while at < owners and rows[places[at]]["owner"] != rows[place]["owner"]:
+        likeness, at = cosine(probe, case, sums) / max(spread, spreads[0, 0] / 2), 0
+        while at < count and owners[at] != owner:
             at += 1
-        if at < owners and likenesses[at] >= likeness:
+        if at < count and likenesses[at] >= likeness:
             continue
-        owners = max(owners, at + 1)
+        count = max(count, at + 1)
         while at and likenesses[at - 1] < likeness:
-            places[at], likenesses[at] = places[at - 1], likenesses[at - 1]
+            places[at], owners[at], likenesses[at] = places[at - 1], owners[at - 1], likenesses[at - 1]
             at -= 1
-        places[at], likenesses[at] = place, likeness
-    return places[:owners], likenesses[:owners]
+        places[at], owners[at], likenesses[at] = place, owner, likeness
+    crowded = crowding(likenesses[:count], len(rows), curve)
+    count = min(count, len(found))
+    for at in range(count):
+        found[at, 0], found[at, 1] = places[at], max(0.0, _interpolated(likenesses[at] - crowded, curve[1], curve[0]))
+    return count
