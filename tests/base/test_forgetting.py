@@ -10,11 +10,13 @@ from facecase.base.changes import audit
 from facecase.base.counts import counts
 from facecase.base.crops import Crop
 from facecase.base.forgetting import forget
+from facecase.base.grouping import Grouper
 from facecase.base.keeper import Keeper
 from facecase.base.reviews import Review
 from facecase.base.streams import Rebuilder
 from facecase.errors import Unavailable
-from tests.base.conftest import EILEEN, GRACE, Site
+from facecase.examiner import Examiner
+from tests.base.conftest import EILEEN, GRACE, Looks, Site
 from tests.base.servers import files_holding
 from tests.support.waiting import eventually
 
@@ -171,3 +173,29 @@ def test_the_command_asks_first_and_spares_namesakes(site, cli, tmp_path):
     said = cli("forget", grace.person_id, input="y\n").stdout
     assert f"Not erased: the archive {tmp_path / 'all.zip'}" in said
     assert site.base.people() == [namesake]
+
+
+def test_a_description_cached_in_the_midst_of_forgetting_goes_too(site, monkeypatch):
+    grace, cases_about = site.enrol(GRACE), site.base.cases_about
+
+    def interrupted(person_id):
+        monkeypatch.undo()
+        site.base.cache_descriptions("another", {grace.case_id: site.looks.of(GRACE)[1]})
+        return cases_about(person_id)
+
+    monkeypatch.setattr(site.base, "cases_about", interrupted)
+    forget(site.base, site.settings, GRACE)
+    assert not files_holding(site.settings.data_folder, *traces(site.looks))
+
+
+@pytest.mark.parametrize("method", ["lbp", "eyestrip"])
+def test_the_other_methods_group_learn_and_forget(base, settings, method):
+    settings = replace(settings, method=method)
+    site = Site(base, settings, Looks(Examiner(settings)))
+    first, _, stranger = site.visit(GRACE), site.visit(GRACE), site.visit(EILEEN)
+    Grouper(base, settings, site.looks.method).work()
+    assert counts(base).groups == 2
+    assert site.review(person=GRACE, event=first.id).new_person
+    assert (site.decide(GRACE).person, site.decide(EILEEN).person) == (GRACE, None)
+    forget(base, settings, GRACE)
+    assert [visit.event for visit in visits.visits(base)] == [stranger]

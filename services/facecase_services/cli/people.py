@@ -55,7 +55,8 @@ def print_rows(rows: Iterable[dict[str, Any]], columns: Sequence[str], as_json: 
 def people_command() -> None:
     """List, rename and merge people, and see their cases.
 
-    With no subcommand, lists them. Wherever a NAME is asked for, the person's id does too.
+    With no subcommand it runs `list`, and takes its options, such as --json and --data. Wherever
+    a NAME is asked for, the person's id does too.
     """
 
 
@@ -81,7 +82,7 @@ def list_people(settings: Settings, search: str, as_json: bool) -> None:
 @click.argument("name")
 @with_settings
 def add_person(settings: Settings, name: str) -> None:
-    """Add a person who has the same name as another, and print their id.
+    """Add a namesake of someone, and print their id.
 
     Then enrol their photos with `facecase enroll PHOTOS --name ID`.
     """
@@ -94,7 +95,10 @@ def add_person(settings: Settings, name: str) -> None:
 @json_option
 @with_settings
 def list_cases(settings: Settings, name: str | None, as_json: bool) -> None:
-    """List a person's cases, or with no NAME the faces marked as not someone or as strangers."""
+    """List a person's cases.
+
+    With no NAME, lists the faces that reviews marked as strangers or as not someone.
+    """
     with opened(settings) as base:
         cases = base.vetoes() if name is None else base.cases_about(base.find(name).person_id)
     print_rows(map(msgspec.structs.asdict, cases), ("case_id", "kind", "added", "by", "origin"), as_json, "No cases.")
@@ -158,7 +162,7 @@ def consent(settings: Settings, name: str, note: str) -> None:
 @click.argument("date")
 @with_settings
 def expire(settings: Settings, name: str, date: str) -> None:
-    """Have a person forgotten after DATE, which is YYYY-MM-DD or `never`."""
+    """Have a person forgotten after DATE: YYYY-MM-DD or never."""
     from facecase.base import people
 
     with opened(settings) as base:

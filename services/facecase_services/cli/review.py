@@ -22,7 +22,8 @@ _new = click.option("--new", is_flag=True, help="Make a new person even if someo
 def review_command() -> None:
     """Say who a visitor was, so that facecase learns.
 
-    With no subcommand, lists the visits that wait. EVENT is an event's id, from that list or from `facecase events`.
+    With no subcommand it runs `list`, and takes its options, such as --json and --data.
+    EVENT is an event's id, from that list or from `facecase events`.
     """
 
 
@@ -32,7 +33,10 @@ def review_command() -> None:
 @json_option
 @with_settings
 def list_queue(settings: Settings, limit: int, crops: Path | None, as_json: bool) -> None:
-    """List the unknown, unclear and borderline visits, one line for each face however often it came."""
+    """List the visits that wait, one line a face.
+
+    Those are the unknown and unclear ones, and those that were only just named.
+    """
     from facecase.base.queue import review_queue
     from facecase.base.visits import sighting
 

@@ -69,7 +69,7 @@ class CaseBase(Store):
             edit.finish()
             return result
 
-        return self.transact(attempt, keys.HEAD, *watched)
+        return self.transact(attempt, keys.HEAD, keys.METHODS, *watched)
 
     def add_person(self, name: str, by: str | None = None) -> Person:
         """A new person without cases, even if another has that name."""
