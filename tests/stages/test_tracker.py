@@ -54,3 +54,11 @@ def test_someone_else_in_the_place_of_a_long_stay_is_a_new_track():
     tracker.update(600, [spot(0)], looked)
     tracker.update(601, [], looked)
     assert tracker.update(610, [spot(0, BOB)], looked) != first
+
+
+def test_visits_to_one_spot_never_grow_together():
+    tracker, tracks = Tracker(), set()
+    for step in range(600):  # in view for 2 s of every 4, and at first hardly away
+        present = step % 20 < (17 if step < 200 else 10)
+        tracks.update(tracker.update(step / 5, [spot(0)] * present, looked))
+    assert len(tracks) == 20

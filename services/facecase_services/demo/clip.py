@@ -9,7 +9,11 @@ from av.video.stream import VideoStream
 
 _ENCODERS = {
     "h264": ("libx264", "yuv420p", {"preset": "veryfast", "tune": "zerolatency", "x264-params": "repeat-headers=1"}),
-    "hevc": ("libx265", "yuv420p", {"preset": "ultrafast", "tune": "zerolatency", "x265-params": "log-level=none"}),
+    "hevc": (
+        "libx265",
+        "yuv420p",
+        {"preset": "ultrafast", "tune": "zerolatency", "x265-params": "log-level=none:repeat-headers=1:pools=none"},
+    ),
     "mjpeg": ("mjpeg", "yuvj420p", {"huffman": "default", "force_duplicated_matrix": "1", "qmax": "4"}),
 }
 

@@ -11,7 +11,9 @@ from facecase.face import Detection
 from facecase.vision.boxes import grown
 
 _GRACE = 1.0
-"""Seconds that a face may be missing. One that has kept its place gets a tenth of that time more, up to a limit."""
+"""Seconds that a face may be missing."""
+_FIXTURE = 30.0
+"""A face that keeps its place for longer may be a poster that people walk past. It gets a tenth of the excess more."""
 _MOST_GRACE = 120.0
 _SAME_PICTURE = 0.9
 _ALIKE = 0.6
@@ -59,12 +61,13 @@ class Track:
         (x, y), (new_x, new_y) = self.spot.detection.centre, spot.detection.centre
         if time > self.seen:
             self.velocity = (new_x - x) / (time - self.seen), (new_y - y) / (time - self.seen)
-        if math.dist(self.place, (new_x, new_y)) > spot.detection.box[2] / 2:
+        interrupted = self.missed is not None and self.seen - self.placed < _FIXTURE
+        if interrupted or math.dist(self.place, (new_x, new_y)) > spot.detection.box[2] / 2:
             self.place, self.placed = (new_x, new_y), time
         self.spot, self.seen, self.missed = spot, time, None
 
     def is_over(self, time: float) -> bool:
-        grace = min(_GRACE + (self.seen - self.placed) / 10, _MOST_GRACE)
+        grace = min(_GRACE + max(0, self.seen - self.placed - _FIXTURE) / 10, _MOST_GRACE)
         return self.missed is not None and time - self.missed > grace
 
 
@@ -76,6 +79,7 @@ class Tracker:
 
     def update(self, time: float, spots: list[Spot], patch_at: Callable[[Box], np.ndarray | None]) -> list[Track]:
         """Returns the track of each spot. `patch_at` gives a box's tiny picture, or None where nobody looked."""
+        self.tracks = [track for track in self.tracks if not track.is_over(time)]
         pairs = sorted(
             (distance, old, new)
             for old, track in enumerate(self.tracks)
@@ -97,7 +101,6 @@ class Tracker:
                 track.seen, track.missed = time, None  # the detector wavers, but nothing has changed
             elif track.missed is None:
                 track.missed = time
-        self.tracks = [track for track in self.tracks if not track.is_over(time)]
 
         for new, spot in enumerate(spots):
             if new not in followed:
