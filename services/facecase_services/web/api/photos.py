@@ -15,6 +15,7 @@ from facecase_services.web.api.answers import answers, found, raw_body
 from facecase_services.web.site import TheSite, You
 from facecase_services.web.workshop import Enrol, Identify
 
+_LONGEST_UPLOAD = 300
 _uploads = asyncio.Semaphore(4)
 
 
@@ -39,7 +40,11 @@ async def _photo(request: Request) -> AsyncIterator[bytes]:
     if request.headers.get("content-type", "").startswith("multipart/"):
         raise Refused("send the photo as the whole body, as with curl --data-binary @photo.jpg")
     async with _uploads:
-        yield await request.body()
+        try:
+            body = await asyncio.wait_for(request.body(), _LONGEST_UPLOAD)
+        except TimeoutError:  # a phone that left the network must not keep its place for good
+            raise Refused(f"the upload took over {_LONGEST_UPLOAD} s") from None
+        yield body
 
 
 Photo = Annotated[bytes, Depends(_photo)]

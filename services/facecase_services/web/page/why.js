@@ -27,7 +27,11 @@ function unitMap({ visit, landmarks, agreement, extent }) {
 }
 
 function grounds(visit) {
-  const seen = facts(capital(hiddenParts(visit) || ""), `${percent(visit.occlusion.visible_share)} of the face seen`);
+  const whole = visit.method === "eyestrip" ? "eye strip" : "face";
+  const seen = facts(
+    capital(hiddenParts(visit) || ""),
+    `${percent(visit.occlusion.visible_share)} of the ${whole} seen`,
+  );
   if (visit.verdict) return facts(`Reviewed: ${VERDICTS[visit.verdict]}`, seen);
   if (visit.status === "unclear") return facts(capital(visit.reason ?? ""), seen);
   return facts(visit.status === "unknown" && "No enrolled face is near enough", seen);
