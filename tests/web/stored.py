@@ -2,6 +2,7 @@
 
 import time
 
+import cv2
 import numpy as np
 
 from facecase.base.cases import NewCase
@@ -9,6 +10,11 @@ from facecase.base.journal import Journal, Visit
 from facecase.events import CameraEvent, Candidate, IdentityEvent, Occlusion, new_id, timestamp
 from facecase.face import TEMPLATE, Face
 from facecase.methods import Description
+from facecase.portraits import portrait
+
+
+def jpeg(*names):
+    return cv2.imencode(".jpg", np.hstack([portrait(name) for name in names]))[1].tobytes()
 
 
 def noise_face(seed=0):

@@ -2,25 +2,19 @@ import base64
 import json
 import time
 
-import cv2
-import numpy as np
 import psutil
 import pytest
 
 from facecase.errors import Refused
 from facecase.events import timestamp
-from facecase.portraits import NAMES, portrait
+from facecase.portraits import NAMES
 from facecase_services.web.tokens import Holder, Tokens
 from facecase_services.web.workshop import Identify, Workshop
 from tests.support.waiting import eventually
-from tests.web.stored import add_person, identity, noise_face, store
+from tests.web.stored import add_person, identity, jpeg, noise_face, store
 
 EILEEN, GRACE = NAMES
 CANARY = "c4nary-p@ss:/?#"
-
-
-def jpeg(*names):
-    return cv2.imencode(".jpg", np.hstack([portrait(name) for name in names]))[1].tobytes()
 
 
 def messages(lines):

@@ -1,20 +1,21 @@
 import contextlib
 import re
 
-import cv2
 import numpy as np
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from facecase import scenes
 from facecase.face import TEMPLATE, similarity
-from facecase.portraits import NAMES, portrait
+from facecase.portraits import NAMES
 from facecase_services.demo.clip import write_clip
 from facecase_services.demo.rtsp import Recording, RtspServer
 from facecase_services.web.tokens import Holder, Tokens
 from tests.support.footage import RATE, photo
+from tests.support.running import Running
+from tests.support.waiting import eventually
 from tests.web.serving import serving
-from tests.web.stored import add_person, identity, noise_face, store
+from tests.web.stored import add_person, identity, jpeg, noise_face, store
 
 EILEEN, GRACE = NAMES
 MARKUP = '<script>alert(1)</script><img src="x"> Zoë'
@@ -49,8 +50,8 @@ def button(page, name):
     return page.get_by_role("button", name=name, exact=True)
 
 
-def drop(page, name, image):
-    content = list(cv2.imencode(".jpg", image)[1].tobytes())
+def drop(page, name, file):
+    content = list(file)
     script = "([n, c]) => { const t = new DataTransfer(); t.items.add(new File([new Uint8Array(c)], n)); return t }"
     page.locator(".drop").dispatch_event("drop", {"dataTransfer": page.evaluate_handle(script, [name, content])})
 
@@ -64,7 +65,7 @@ def test_a_first_run_from_an_unknown_visit_through_review_to_a_named_one(browser
         opened(browser, served) as page,
     ):
         expect(page.locator("h1")).to_have_text("Welcome to facecase")
-        drop(page, f"{GRACE}.jpg", portrait(GRACE))
+        drop(page, f"{GRACE}.jpg", jpeg(GRACE))
         button(page, "Enrol").click()
         expect(page.get_by_text("1 person is enrolled.")).to_be_visible()
         button(page, "Add a camera").click()
@@ -106,6 +107,27 @@ def test_a_first_run_from_an_unknown_visit_through_review_to_a_named_one(browser
         expect(page.locator("dialog h2")).to_have_text("The review was refused")
 
 
+def test_repeat_visits_are_judged_as_a_group_and_a_taken_name_is_queried(browser, settings, tmp_path):
+    cast = [scenes.Appearance(photo(EILEEN), start, start + 2, (320, 180)) for start in (1, 7, 13)]
+    clip = write_clip(tmp_path / "visits.mkv", scenes.frames(scenes.backdrop(640, 360), cast, 18, RATE), RATE)
+    with Running(settings.data, clip) as running:
+        assert running.finish() == 0
+    with serving(settings) as served, opened(browser, served) as page:
+        served.api.post("/api/people", params={"name": GRACE}, content=jpeg(GRACE)).raise_for_status()
+        eventually(lambda: [group["size"] for group in served.api.get("/api/reviews").json()] == [3])
+        page.get_by_role("link", name="Review").click()
+        button(page, "New person").click()
+        page.get_by_label("Name", exact=True).fill(GRACE.lower())
+        page.keyboard.press("Enter")
+        expect(page.locator("dialog h2")).to_contain_text("is enrolled already")
+        button(page, "Cancel").click()
+        page.keyboard.press("a")
+        page.keyboard.press("d")
+        expect(page.get_by_text("Nothing to review")).to_be_visible()
+        page.keyboard.press("u")
+        expect(page.locator(".group .thumbnail")).to_have_count(3)
+
+
 def test_people_are_managed_by_touch_on_a_phone(browser, web, web_base):
     one, other = add_person(web_base, "Wolfeschlegelsteinhausenbergerdorff" * 3), add_person(web_base, "Wolf")
     store(web_base, web.settings, identity(one, camera="phone"), noise_face())
@@ -126,7 +148,7 @@ def test_people_are_managed_by_touch_on_a_phone(browser, web, web_base):
             page.get_by_role("link", name="Export").tap()
         assert download.value.path().stat().st_size > 1000
 
-        drop(page, "two.jpg", np.hstack([portrait(name) for name in NAMES]))
+        drop(page, "two.jpg", jpeg(*NAMES))
         page.get_by_alt_text("Face 2").tap()
         button(page, "Enrol").tap()
         expect(page.locator(".tile")).to_have_count(2)
