@@ -9,6 +9,7 @@ import faiss
 import numpy as np
 import psutil
 
+from benchmarks.cells_accuracy import LENGTH, whole
 from benchmarks.stock import Stock
 from benchmarks.timing import parser, print_table, seconds_each
 from facecase import methods
@@ -20,8 +21,6 @@ from facecase.methods.cells.description import layout, unpack
 from facecase.photos import photo_files, read_photo
 from facecase.settings.loading import load_settings
 from facecase.vision.detector import load_detector
-
-_LENGTH = 128
 
 
 def each(job, values) -> None:
@@ -46,22 +45,17 @@ def other_people(described: list[Description], count: int) -> Iterator[Descripti
     rng = np.random.default_rng(count)
     for number in range(count):
         record, signs = (
-            unpack(described[number % len(described)], _LENGTH).copy(),
-            rng.integers(2, size=_LENGTH) * 2 - 1,
+            unpack(described[number % len(described)], LENGTH).copy(),
+            rng.integers(2, size=LENGTH) * 2 - 1,
         )
         record["cells"] *= signs.astype(np.int8)
         record["total"] *= signs.astype(np.int16)
         yield Description(record.tobytes())
 
 
-def whole(description: Description) -> np.ndarray:
-    total = unpack(description, _LENGTH)["total"].astype(np.float32)
-    return total / np.linalg.norm(total)
-
-
 def searching(method: Method, probes: list[Description]) -> None:
     faiss.omp_set_num_threads(1)
-    index, flat, vectors, rows = method.index(), faiss.IndexFlatIP(_LENGTH), [whole(x) for x in probes], []
+    index, flat, vectors, rows = method.index(), faiss.IndexFlatIP(LENGTH), [whole(x) for x in probes], []
     for size in (1_000, 10_000, 100_000):
         for description in other_people(probes, size - flat.ntotal):
             index.add(new_id(), new_id(), description)
@@ -79,7 +73,7 @@ def memory(method: Method, probes: list[Description], count: int = 50_000) -> No
     for description in other_people(probes, count):
         index.add(new_id(), new_id(), description)
     grown = (psutil.Process().memory_info().rss - before) / count
-    print_table(["a further case", "KB"], [["its record", layout(_LENGTH).itemsize / 1000], ["in all", grown / 1000]])
+    print_table(["a further case", "KB"], [["its record", layout(LENGTH).itemsize / 1000], ["in all", grown / 1000]])
 
 
 def main() -> None:

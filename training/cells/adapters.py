@@ -1,11 +1,11 @@
-"""Fits low-rank adapters, so that the visible cells of a covered or degraded face give what the clear face's give.
+"""Fits low-rank adapters, so that the visible cells of a covered face give what the clear face's give.
 
-The published network is the teacher. A few thousand photos would be learnt by heart, so most lessons show a blend of two.
+The published network is the teacher. A few thousand photos would be learnt by heart, so most lessons blend two.
 """
 
-import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import cv2
 import numpy as np
@@ -23,64 +23,98 @@ from facecase.vision.degrade import degrade
 from facecase.vision.fabrics import clouds
 from training.cells.people import Portrait, mirrored, nudged, relit, some_covers, some_fault
 
-FROZEN = 7
-RANK = 48
-RATE = 1.5e-3
+_STEPS = 2000
+_FROZEN = 7
+_RANK = 48
+_DAMPING = 0.1
+_RATE = 1e-3
+_HEADROOM = 1.2
 _FACES_A_STEP = 8
 _LOOKS_A_FACE = 3
-_BLENDED = 0.7
+_BLENDED = 0.6
+_COVERS = {"": 2, "mask": 30, "scarf": 2, "sunglasses": 37, "object": 22, "hand": 3, "hat": 1}
+_COVERS |= {"mask hat": 2, "sunglasses hat": 1}
 _MARGIN = 16
 _CANVAS = 112 + 2 * _MARGIN
 _CROP = np.array([[1.0, 0, -_MARGIN], [0, 1, -_MARGIN]])
 _STRANGERS = 3072
 _SHARPNESS = 25.0
-REPULSION = 1.0
-"""The weight of moving away from the nearest strangers, against that of agreeing with the clear face."""
+"""How strongly the nearest strangers outweigh the others."""
+
+
+class _PRelu(torch.autograd.Function):
+    """PyTorch's own backward pass is not vectorised, and would take half of the time."""
+
+    @staticmethod
+    def forward(context: Any, sums: torch.Tensor, slope: torch.Tensor) -> torch.Tensor:
+        context.save_for_backward(sums, slope)
+        return functional.prelu(sums, slope)
+
+    @staticmethod
+    def backward(context: Any, gradient: torch.Tensor) -> tuple[torch.Tensor, None]:
+        sums, slope = context.saved_tensors
+        gradient = gradient.contiguous(memory_format=torch.channels_last)
+        return torch.ops.aten.threshold_backward(gradient, sums, 0).lerp_(gradient, slope[:, None, None]), None
 
 
 class Adapted(nn.Module):
-    """A layer whose changes are measured in lengths of its own filters, so that one learning rate suits all layers."""
+    """A layer that learns a low-rank change to its centred, whitened inputs, which keeps the optimiser's steps even."""
 
-    def __init__(self, layer: Layer, learns: bool) -> None:
+    def __init__(self, layer: Layer, inputs: torch.Tensor, learns: bool) -> None:
         super().__init__()
         self.layer, self.learns = layer, learns
         self.published = [torch.tensor(values) for values in (layer.weight, layer.bias, layer.slope)]
-        filters = self.published[0].flatten(1)
-        self.lengths = filters.norm(dim=1, keepdim=True)
-        rank = min(RANK, filters.shape[1])
-        self.up = nn.Parameter(torch.zeros(len(filters), rank), learns)
-        self.down = nn.Parameter(nn.init.orthogonal_(torch.empty(rank, filters.shape[1])), learns)
-        self.bias = nn.Parameter(torch.zeros(len(filters)), learns)
-        self.slope = nn.Parameter(torch.zeros(len(filters)), learns)
+        if not learns:
+            return
+        outputs, taps = self.published[0].flatten(1).shape
+        mean = inputs.float().mean((0, 2, 3))
+        centred = inputs.float() - mean[:, None, None]
+        if layer.groups == 1:
+            self.mean, samples = mean[None], centred.transpose(0, 1).flatten(1)
+        else:
+            self.mean, samples = mean[:, None], functional.unfold(centred[0, :, None], 3).transpose(0, 1).flatten(1)
+        variances, axes = torch.linalg.eigh(samples.cov())
+        self.whitening = axes * (variances + _DAMPING * variances.mean()).rsqrt() @ axes.T
+        self.up = nn.Parameter(torch.zeros(outputs, min(_RANK, taps)))
+        self.down = nn.Parameter(nn.init.orthogonal_(torch.empty(min(_RANK, taps), taps)))
+        self.bias = nn.Parameter(torch.zeros(outputs))
+
+    def change(self) -> tuple[torch.Tensor, torch.Tensor, torch.Tensor]:
+        """As `sface.ADAPTER_PARTS`."""
+        down = self.down @ self.whitening
+        mean = self.mean.expand(-1, down.shape[1])
+        return self.up, down, self.bias - (self.up * (mean @ down.T)).sum(1)
 
     def forward(self, features: torch.Tensor, taught: bool) -> tuple[torch.Tensor, torch.Tensor]:
         """The sums, and what the PReLU makes of them."""
         weight, bias, slope = self.published
         if taught and self.learns:
-            weight = weight + (self.lengths * self.up @ self.down).reshape(weight.shape)
-            bias, slope = bias + self.bias, slope + self.slope
+            up, down, shift = self.change()
+            weight, bias = weight + (up @ down).reshape(weight.shape), bias + shift
         weight, bias, slope = (values.to(features.dtype) for values in (weight, bias, slope))
         sums = functional.conv2d(features, weight, bias, self.layer.stride, weight.shape[2] // 2, 1, self.layer.groups)
-        return sums, functional.prelu(sums, slope)
+        return sums, _PRelu.apply(sums, slope)
 
 
 class Network(nn.Module):
-    def __init__(self, layers: list[Layer], head: np.ndarray) -> None:
+    def __init__(self, layers: list[Layer], head: np.ndarray, pictures: np.ndarray) -> None:
         super().__init__()
-        self.layers = nn.ModuleList(Adapted(layer, index >= FROZEN) for index, layer in enumerate(layers))
-        self.head = torch.tensor(head).bfloat16()
+        self.head, self.layers, features = torch.tensor(head).bfloat16(), nn.ModuleList(), _as_input(pictures)
+        for index, layer in enumerate(layers):
+            self.layers.append(Adapted(layer, features, index >= _FROZEN))
+            features = self.layers[-1](features, False)[1]
 
     def forward(self, pictures: np.ndarray, taught: bool = True) -> torch.Tensor:
         """From aligned pictures to (pictures, 49, 128)."""
         features = torch.cat([self._stem(pictures[start : start + 2]) for start in range(0, len(pictures), 2)])
-        for layer in self.layers[FROZEN:]:
+        for layer in self.layers[_FROZEN:]:
             features = layer(features, taught)[1]
         return (features.flatten(2).permute(2, 0, 1).contiguous() @ self.head).transpose(0, 1).float()
 
     def _stem(self, pictures: np.ndarray) -> torch.Tensor:
         """The frozen layers' features are large, and fit the cache only a few pictures at a time."""
         features = _as_input(pictures)
-        for layer in self.layers[:FROZEN]:
+        for layer in self.layers[:_FROZEN]:
             features = layer(features, False)[1]
         return features
 
@@ -92,15 +126,15 @@ class Network(nn.Module):
 
     @torch.no_grad()
     def shipped(self, pictures: np.ndarray) -> dict[str, np.ndarray]:
-        """The adapters, and the range of each layer's sums on `pictures`, less the rarest values."""
+        """The adapters, and the range of each layer's sums on `pictures`, which a few rare values overstep."""
         arrays, ranges, features = {}, [], _as_input(pictures)
         for index, layer in enumerate(self.layers):
             sums, features = layer(features, True)
             ranges.append(np.quantile(sums.float().numpy().ravel("K")[::11], [1e-4, 1 - 3e-5]))
             if layer.learns:
-                parts = (layer.lengths * layer.up, layer.down, layer.bias, layer.slope)
+                parts = layer.change()
                 arrays |= {f"{index}.{name}": x.half().numpy() for name, x in zip(ADAPTER_PARTS, parts, strict=True)}
-        return arrays | {"ranges": np.array(ranges, np.float32)}
+        return arrays | {"ranges": np.array(ranges, np.float32) * _HEADROOM}
 
 
 @dataclass(frozen=True)
@@ -136,18 +170,26 @@ def sittings(portraits: list[Portrait], rng: Generator) -> Iterator[Sitting]:
 def look(sitting: Sitting, rng: Generator) -> tuple[np.ndarray, np.ndarray]:
     """The face as a camera and the scout might give it, and which of its cells are visible."""
     image, hidden = sitting.canvas, np.zeros((_CANVAS, _CANVAS), np.float32)
-    for kind in (covers := some_covers(rng)):
+    for kind in some_covers(_COVERS, rng):
         image, alpha = cover(image, sitting.landmarks, kind, rng)
         hidden = np.maximum(hidden, alpha)
-    if fault := some_fault(rng):
+    if fault := some_fault(0.15, rng):
         image = degrade(image, 84, fault, rng)
-    matrix = nudged(_CROP, rng, 1.3 if covers else 0.7)
+    matrix = nudged(_CROP, rng, 1.2)
     picture, hidden = (cv2.warpAffine(x, matrix, (112, 112), borderMode=cv2.BORDER_REPLICATE) for x in (image, hidden))
     return relit(picture, rng, 0.5), visible_cells(hidden * rng.uniform(0.85, 1.15))
 
 
-def fit(network: Network, faces: Iterator[Sitting], steps: int, rng: Generator) -> Iterator[int]:
-    """Teaches `network`, and yields after each step."""
+def fit(layers: list[Layer], head: np.ndarray, portraits: list[Portrait], rng: Generator) -> dict[str, np.ndarray]:
+    """The arrays of the adapters' file."""
+    faces = sittings(portraits, rng)
+    pictures = np.stack([look(next(faces), rng)[0] for _ in range(48)])
+    network = Network(layers, head, pictures)
+    _teach(network, faces, _STEPS, rng)
+    return network.shipped(pictures)
+
+
+def _teach(network: Network, faces: Iterator[Sitting], steps: int, rng: Generator) -> None:
     first = [next(faces) for _ in range(_STRANGERS // 4)]
     cells = torch.cat([network.teacher(np.stack([x.picture for x in first[at::64]])) for at in range(64)])
     means = cells.mean(0)
@@ -156,7 +198,7 @@ def fit(network: Network, faces: Iterator[Sitting], steps: int, rng: Generator) 
 
     optimiser = torch.optim.AdamW([x for x in network.parameters() if x.requires_grad], weight_decay=0.01, fused=True)
     for step in (progress := trange(steps, desc="adapters", mininterval=10)):
-        optimiser.param_groups[0]["lr"] = RATE * min((step + 1) / 30, (1 + math.cos(math.pi * step / steps)) / 2)
+        optimiser.param_groups[0]["lr"] = _rate(step, steps)
         batch = [next(faces) for _ in range(_FACES_A_STEP)]
         clear = network.teacher(np.stack([each.picture for each in batch])) - means
         people = torch.tensor([each.people for each in batch])
@@ -164,14 +206,17 @@ def fit(network: Network, faces: Iterator[Sitting], steps: int, rng: Generator) 
         strangers[:, places], stranger_people[places] = clear.transpose(0, 1).bfloat16(), people
         related = (people[:, None, :, None] == stranger_people[None, :, None, :]).flatten(2).any(2)
 
+        pictures, visible = (np.stack(x) for x in zip(*(look(x, rng) for x in batch * _LOOKS_A_FACE), strict=True))
+        clear, related = clear.repeat(_LOOKS_A_FACE, 1, 1), related.repeat(_LOOKS_A_FACE, 1)
+        loss, agreement = _loss(network(pictures) - means, torch.tensor(visible).float(), clear, strangers, related)
         optimiser.zero_grad()
-        for _ in range(_LOOKS_A_FACE):
-            pictures, visible = (np.stack(x) for x in zip(*(look(each, rng) for each in batch), strict=True))
-            loss, agreement = _loss(network(pictures) - means, torch.tensor(visible).float(), clear, strangers, related)
-            loss.backward()
+        loss.backward()
         optimiser.step()
         progress.set_postfix(loss=loss.item(), cosine=agreement, refresh=False)
-        yield step
+
+
+def _rate(step: int, steps: int) -> float:
+    return _RATE * min((step + 1) / 30, 1, 2 * (1 - step / steps))
 
 
 def _loss(
@@ -183,7 +228,7 @@ def _loss(
     cosines = (others @ probes[..., None])[..., 0] / others.norm(dim=2).clamp(min=1e-6)
     agreement = (probes * own).sum(1)
     nearest = (cosines.masked_fill(related, -1) * _SHARPNESS).logsumexp(1) / _SHARPNESS
-    return (REPULSION * nearest - agreement).mean(), agreement.mean().item()
+    return (nearest - agreement).mean(), agreement.mean().item()
 
 
 def _blend(first: Sitting, second: Sitting, rng: Generator) -> Sitting:

@@ -12,18 +12,6 @@ from facecase.vision import degrade
 from facecase.vision.detector import Detector
 
 MIRRORED = [1, 0, 2, 4, 3]
-_COVERS = {
-    (): 0.2,
-    ("mask",): 0.3,
-    ("scarf",): 0.03,
-    ("sunglasses",): 0.2,
-    ("object",): 0.17,
-    ("hand",): 0.04,
-    ("hat",): 0.01,
-    ("mask", "hat"): 0.02,
-    ("sunglasses", "hat"): 0.02,
-    ("mask", "sunglasses"): 0.01,
-}
 
 
 @dataclass(frozen=True)
@@ -56,12 +44,13 @@ def steadied(face: Face, detector: Detector) -> Face:
     return replace(face, landmarks=np.mean(looks, 0))
 
 
-def some_covers(rng: Generator) -> list[str]:
-    return list(list(_COVERS)[rng.choice(len(_COVERS), p=list(_COVERS.values()))])
+def some_covers(percentages: dict[str, int], rng: Generator) -> list[str]:
+    """Each key is kinds of cover with spaces between them."""
+    return list(percentages)[rng.choice(len(percentages), p=np.array(list(percentages.values())) / 100)].split()
 
 
-def some_fault(rng: Generator) -> str | None:
-    return str(rng.choice(degrade.KINDS)) if rng.random() < 0.25 else None
+def some_fault(chance: float, rng: Generator) -> str | None:
+    return str(rng.choice(degrade.KINDS)) if rng.random() < chance else None
 
 
 def relit(image: np.ndarray, rng: Generator, amount: float) -> np.ndarray:

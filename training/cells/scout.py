@@ -19,6 +19,10 @@ from facecase.vision.detector import Detector
 from facecase.vision.spoiling import spoil
 from training.cells.people import mirrored, nudged, relit, some_covers, some_fault
 
+_COVERS = {"": 20, "mask": 30, "scarf": 3, "sunglasses": 20, "object": 17, "hand": 4, "hat": 1}
+_COVERS |= {"mask hat": 2, "sunglasses hat": 2, "mask sunglasses": 1}
+_EXAMPLES = 36_000
+_STEPS = 4000
 _BATCH = 64
 _SORTING_STEP = 500
 """By this step the scout knows sunglasses and hands, and has not yet learnt that real ones are labelled as skin."""
@@ -40,8 +44,8 @@ def _stage(inputs: int, outputs: int) -> nn.Sequential:
     return nn.Sequential(*_convolution(inputs, outputs, 2), *_convolution(outputs, outputs, 1))
 
 
-def _convolution(inputs: int, outputs: int, stride: int, side: int = 3) -> list[nn.Module]:
-    return [nn.Conv2d(inputs, outputs, side, stride, side // 2, bias=False), nn.BatchNorm2d(outputs), nn.ReLU(True)]
+def _convolution(inputs: int, outputs: int, stride: int) -> list[nn.Module]:
+    return [nn.Conv2d(inputs, outputs, 3, stride, 1, bias=False), nn.BatchNorm2d(outputs), nn.ReLU(True)]
 
 
 class Network(nn.Module):
@@ -65,20 +69,25 @@ class Network(nn.Module):
         return self.shifts(coarse) * 4, hidden if self.training else hidden.sigmoid()
 
 
-def examples(faces: list[Face], count: int, detector: Detector, rng: Generator) -> list[Example]:
+def fit(faces: list[Face], detector: Detector, rng: Generator) -> bytes:
+    """The scout's file."""
+    return _exported(_taught(faces, _examples(faces, _EXAMPLES, detector, rng), _STEPS, rng))
+
+
+def _examples(faces: list[Face], count: int, detector: Detector, rng: Generator) -> list[Example]:
     made = []
     for index in trange(count, desc="covering", mininterval=10):
         source = index % len(faces)
         face = mirrored(faces[source]) if rng.random() < 0.5 else faces[source]
         face = _cropped_tight(face, rng) if rng.random() < 0.2 else face
-        if spoilt := spoil(face, some_covers(rng), some_fault(rng), detector, rng):
+        if spoilt := spoil(face, some_covers(_COVERS, rng), some_fault(0.25, rng), detector, rng):
             jpeg = cv2.imencode(".jpg", spoilt[0].image, [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(70, 98))])[1]
             hidden = cv2.imencode(".png", (spoilt[1] > 0.5).astype(np.uint8) * 255)[1]
             made.append(Example(source, jpeg, hidden, spoilt[0].landmarks, face.landmarks))
     return made
 
 
-def fit(faces: list[Face], made: list[Example], steps: int, rng: Generator) -> Network:
+def _taught(faces: list[Face], made: list[Example], steps: int, rng: Generator) -> Network:
     network = Network().to(memory_format=torch.channels_last)
     optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.05, fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 3e-3, total_steps=steps, pct_start=0.05)
@@ -104,7 +113,7 @@ def fit(faces: list[Face], made: list[Example], steps: int, rng: Generator) -> N
     return network.eval()
 
 
-def exported(network: Network) -> bytes:
+def _exported(network: Network) -> bytes:
     """The network as ONNX, with its weights stored as float16."""
     file = io.BytesIO()
     torch.onnx.export(network, (torch.zeros(1, 3, 64, 64),), file, input_names=["view"], dynamo=False)

@@ -7,8 +7,8 @@ import numpy as np
 
 from facecase.face import TEMPLATE, Face, aligned, similarity
 
-_LEAST_SHARPNESS = 0.02
-_MOST_TURN = 0.85
+_BLURRED, _SHARP = 0.445, 0.7
+_MOST_TURN = 0.55
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,26 +21,30 @@ class Quality:
 
 def assess(face: Face, least_width: float) -> Quality:
     """Judges size, sharpness and pose. What is hidden is the method's to judge."""
-    sharp, turned = sharpness(face), turn(face)
-    value = min(1.0, face.width / 80) * min(1.0, sharp / 0.3) * max(0.1, 1 - turned) * face.confidence
+    sharp, turned = sharpness(aligned(face)[24:80, 24:88]), turn(face)
+    value = min(1.0, face.width / 80) * max(0.05, sharp) ** 0.5 * max(0.1, 1 - (turned / 0.7) ** 2) * face.confidence
     if face.width < least_width:
         return Quality(value, f"too small: {face.width:.0f} px wide, and {least_width:.0f} are needed")
-    if sharp < _LEAST_SHARPNESS:
+    if not sharp:
         return Quality(value, "too blurred")
     if turned > _MOST_TURN:
         return Quality(value, "turned away")
     return Quality(value)
 
 
-def sharpness(face: Face) -> float:
-    """Fine detail in the upper face, relative to its contrast."""
-    upper = cv2.cvtColor(aligned(face)[24:80, 24:88], cv2.COLOR_BGR2GRAY)
-    detail = cv2.meanStdDev(cv2.Laplacian(upper, cv2.CV_16S))[1].item()
-    return detail / (cv2.meanStdDev(upper)[1].item() + 1)
+def sharpness(picture: np.ndarray, where: np.ndarray | None = None) -> float:
+    """Of part of an aligned face, or of its pixels that `where` marks: 0 if too blurred to name, and about 1 if sharp.
+
+    It weighs middling detail against coarse detail. The finest is left out, since there noise passes for sharpness.
+    """
+    grey = cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY).astype(np.float32)
+    fine, middling, coarse = (cv2.GaussianBlur(grey, (6 * sigma + 1,) * 2, sigma) for sigma in (1, 2, 4))
+    ratio = cv2.norm(fine, middling, cv2.NORM_L2, where) / (cv2.norm(middling, coarse, cv2.NORM_L2, where) + 1)
+    return min(1.0, max(0.0, (ratio - _BLURRED) / (_SHARP - _BLURRED)))
 
 
 def turn(face: Face) -> float:
-    """How far the nose lies to the side of the eyes and mouth: 0 from the front, about 1 in profile."""
+    """How far the nose lies to the side of the eyes and mouth: 0 from the front, about 0.6 in profile."""
     matrix = similarity(face.landmarks, TEMPLATE)
     across = face.landmarks @ matrix[0, :2]
     return float(abs(across[2] - np.mean(across[[0, 1, 3, 4]])) / (TEMPLATE[1, 0] - TEMPLATE[0, 0]))

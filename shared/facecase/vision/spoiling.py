@@ -15,7 +15,7 @@ from facecase.vision.detector import Detector
 def spoil(
     face: Face, covers: list[str], fault: str | None, detector: Detector, rng: Generator
 ) -> tuple[Face, np.ndarray] | None:
-    """The face under `covers.KINDS` and one of `degrade.KINDS`, and how hidden each pixel is. None if it is not found."""
+    """The face under `covers.KINDS` and one of `degrade.KINDS`, and how hidden each pixel is. None if it is lost."""
     image, hidden = face.image, np.zeros(face.image.shape[:2], np.float32)
     for kind in covers:
         image, alpha = cover(image, face.landmarks, kind, rng)

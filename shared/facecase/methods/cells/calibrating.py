@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
+from numpy.random import Generator
 from tqdm import tqdm
 
 from facecase.errors import Refused
@@ -22,10 +23,12 @@ from facecase.vision.detector import Detector
 from facecase.vision.spoiling import spoil
 
 _LEAST_PEOPLE = 300
-_LOOKS = ([], ["mask"], ["sunglasses"], ["object"], ["mask"], [])
-_DEGRADED = 0.35
+_LOOKS = ("", "", "mask", "mask", "sunglasses", "object")
+"""The covers of each face's spoilt copies. A bare copy is always degraded, and a covered one at times."""
+_DEGRADED = 0.3
 _PAIRS = 3_000_000
 _SPREAD_STRENGTH = 3
+_MOMENT = 4
 
 log = logging.getLogger(__name__)
 
@@ -48,41 +51,54 @@ def calibrate(network: Network, bytes_in: bool, faces: Sequence[tuple[str, Face]
         raise Refused(f"calibrating takes the faces of at least {_LEAST_PEOPLE} people, and {found} were found")
     rng = np.random.default_rng(0)
     means = np.mean([network.cells(network.scout.look(face)[0]) for _, face in faces[:1000]], 0)
-    describer, described, names = CellDescriber(network, means), [], []
+    records, people, clear = _looks(CellDescriber(network, means), means.shape[1], faces, detector, rng)
+    return Calibration(network.key, bytes_in, means, *_strangers(records, people, clear, rng))
+
+
+def _looks(
+    describer: CellDescriber, length: int, faces: Sequence[tuple[str, Face]], detector: Detector, rng: Generator
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The records of each face as it is and spoilt, their people's numbers, and the places of those left as they are."""
+    records, names, clear = [], list[str](), []
     for name, face in tqdm(faces, desc="calibrating", unit="photo", disable=None):
-        described.append(describer.describe(face))
+        clear.append(len(records))
+        records.append(unpack(describer.describe(face), length))
         for covers in _LOOKS:
             fault = str(rng.choice(degrade.KINDS)) if not covers or rng.random() < _DEGRADED else None
-            if spoilt := spoil(face, covers, fault, detector, rng):
-                described.append(describer.describe(spoilt[0]))
-        names += [name] * (len(described) - len(names))
-    records = np.concatenate([unpack(each, means.shape[1]) for each in described])
-    people = np.unique(names, return_inverse=True)[1]
+            if spoilt := spoil(face, covers.split(), fault, detector, rng):
+                records.append(unpack(describer.describe(spoilt[0]), length))
+        names += [name] * (len(records) - len(names))
+    return np.concatenate(records), np.unique(names, return_inverse=True)[1], np.array(clear)
+
+
+def _strangers(
+    records: np.ndarray, people: np.ndarray, clear: np.ndarray, rng: Generator
+) -> tuple[np.ndarray, np.ndarray]:
+    """The spreads and likenesses of random pairs. Half have a clear face on one side, as most cases are."""
     firsts, seconds = np.sort(rng.integers(len(records), size=_PAIRS)), rng.integers(len(records), size=_PAIRS)
+    seconds[::2] = rng.choice(clear, _PAIRS // 2)
     strangers = people[firsts] != people[seconds]
     firsts, seconds = firsts[strangers], seconds[strangers]
-    cosines = kernels.cosines(records, firsts, seconds)
-    traits = records["traits"].copy()
+    cosines, traits = kernels.cosines(records, firsts, seconds), records["traits"].copy()
     spreads = _spreads(traits[firsts], traits[seconds], cosines)
-    likenesses = cosines / ((traits @ spreads)[firsts] * traits[seconds]).sum(1)
-    return Calibration(network.key, bytes_in, means, spreads, _at_strengths(likenesses))
+    return spreads, _at_strengths(cosines / ((traits @ spreads)[firsts] * traits[seconds]).sum(1))
 
 
 def _spreads(firsts: np.ndarray, seconds: np.ndarray, cosines: np.ndarray) -> np.ndarray:
     """The symmetric form in two faces' traits that one cosine in a thousand exceeds.
 
-    Least squares on the cosines' upper halves gives its shape, which a tail alone has too few pairs to settle.
+    Its shape is fitted to a high moment of the positive cosines, since the tail alone has too few pairs to settle it.
     """
     upper = np.triu_indices(firsts.shape[1])
     terms = firsts[:, upper[0]] * seconds[:, upper[1]] + firsts[:, upper[1]] * seconds[:, upper[0]]
-    moment = cosines.clip(0).astype(np.float32) ** 4
+    moment = cosines.clip(0).astype(np.float32) ** _MOMENT
     ridge = np.eye(terms.shape[1]) * 1e-4 * len(terms)
     weights = np.zeros(terms.shape[1])
-    weights[0] = moment.mean() ** 0.25 / 2
+    weights[0] = moment.mean() ** (1 / _MOMENT) / 2
     for _ in range(6):
         spread = terms @ weights.astype(np.float32)
         slopes = terms / spread[:, None]
-        weights += np.linalg.solve(slopes.T @ slopes + ridge, slopes.T @ (moment / spread**4 - 1)) / 4
+        weights += np.linalg.solve(slopes.T @ slopes + ridge, slopes.T @ (moment / spread**_MOMENT - 1)) / _MOMENT
     spreads = np.zeros((firsts.shape[1],) * 2)
     spreads[upper] = weights
     return (spreads + spreads.T) * np.quantile(cosines / (terms @ weights), 1 - 10.0**-_SPREAD_STRENGTH)

@@ -17,7 +17,6 @@ from facecase.methods.cells.description import CELLS, pack
 from facecase.methods.cells.scout import Scout
 from facecase.settings import Settings
 
-
 _COVERED = 0.035
 """A face with more than this share hidden is described by the adapted network."""
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from facecase.events import Occlusion, Part
 from facecase.methods import Description
+from facecase.vision.quality import sharpness
 
 SIDE = 7
 CELLS = SIDE * SIDE
@@ -86,8 +87,6 @@ def _blur_and_greyness(picture: np.ndarray, hidden: np.ndarray) -> tuple[float, 
     """Judged on the skin alone, since a cover's pattern and colour say nothing of the camera."""
     inner = np.s_[24:104, 24:88]
     skin = (cv2.resize(cv2.dilate(hidden, np.ones((3, 3))), (112, 112))[inner] < 0.2).astype(np.uint8)
-    grey = cv2.cvtColor(picture[inner], cv2.COLOR_BGR2GRAY)
-    fine, coarse = (cv2.GaussianBlur(grey.astype(np.float32), (0, 0), sigma) for sigma in (1, 2.5))
-    detail = cv2.norm(grey - fine, cv2.NORM_L1, skin) / (cv2.norm(fine - coarse, cv2.NORM_L1, skin) + 1e-6)
     colour = cv2.mean(picture[inner], skin)[:3]
-    return float(np.clip((0.55 - detail) / 0.3, 0, 1)), float(max(0, 1 - np.ptp(colour) / (0.08 * max(colour) + 1e-6)))
+    greyness = max(0.0, 1 - (max(colour) - min(colour)) / (0.08 * max(colour) + 1e-6))
+    return (1 - sharpness(picture[inner], skin)) ** 2, greyness

@@ -21,10 +21,10 @@ class Graph:
     """Adds nodes to a graph, turning arrays into its constants."""
 
     def __init__(self, graph: onnx.GraphProto) -> None:
-        self._graph = graph
+        self._graph, self._prefix = graph, f"added after {len(graph.node)}"
 
     def __call__(self, operator: str, *inputs: str | np.ndarray | np.generic, **options: Any) -> str:
-        output = f"facecase/{len(self._graph.node)}"
+        output = f"{self._prefix}/{len(self._graph.node)}"
         names = [value if isinstance(value, str) else f"{output}/{index}" for index, value in enumerate(inputs)]
         for name, value in zip(names, inputs, strict=True):
             if not isinstance(value, str):

@@ -15,8 +15,10 @@ _SIFTED_FROM = 2500
 """In a case base this large, only the twentieth of the cases whose signs agree best go on to the next step."""
 
 _CROWD = 8
-_CROWD_DOUBT = 0.0
-_CROWD_WEIGHT = 1.0
+_CROWD_DOUBT = 0.04
+_CROWD_WEIGHT = 1.5
+_MOST_EXCESS = 0.6
+"""A runner-up counts for no more than this, since it may be the same person under another name."""
 
 
 @kernel
@@ -58,7 +60,7 @@ def sift(rows: np.ndarray, signs: np.ndarray, most_different: int) -> np.ndarray
 
 @kernel
 def shortlist(rows: np.ndarray, briefs: np.ndarray, places: np.ndarray, sketch: np.ndarray, length: int) -> np.ndarray:
-    """Of `places`, the `length` whose sketches agree best with this one, best first, and only a few of any one owner."""
+    """Of `places`, the `length` whose sketches agree best with this one, best first, and few of any one owner."""
     agreements = np.empty(len(places), np.int32)
     for at in range(len(places)):
         stored, score = briefs[rows[places[at]]["slot"]]["sketch"], np.int32(0)
@@ -137,7 +139,7 @@ def crowding(likenesses: np.ndarray, cases: int, curve: np.ndarray) -> float:
     runners = min(len(likenesses) - 1, _CROWD)
     excess = 0.0
     for rank in range(1, runners + 1):
-        excess += likenesses[rank] - _interpolated(np.log10(cases / rank), curve[0], curve[1])
+        excess += min(_MOST_EXCESS, likenesses[rank] - _interpolated(np.log10(cases / rank), curve[0], curve[1]))
     return max(0.0, _CROWD_WEIGHT * (excess / (runners + 1) - _CROWD_DOUBT))
 
 

@@ -8,7 +8,7 @@ SCOUT = FOLDER / "scout.onnx"
 ADAPTERS = FOLDER / "adapters.npz"
 CALIBRATION = FOLDER / "calibration.npz"
 
-_CODE_VERSION = 1
+_CODE_VERSION = 2
 """Raise this when a change to the code changes descriptions or the prepared networks."""
 
 

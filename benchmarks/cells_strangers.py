@@ -1,0 +1,77 @@
+"""The share of strangers that `cells` names by default: at any size of case base, covered, degraded, or all alike."""
+
+from collections.abc import Sequence
+from itertools import combinations
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.cells_accuracy import Shot, Site, whole
+from benchmarks.timing import parser, print_table
+from facecase.evaluation.metrics import Trial
+from facecase.vision import degrade
+from facecase.vision.detector import load_detector
+from facecase.vision.spoiling import spoil
+
+_DRAWS = 20
+
+
+def named(trials: Sequence[Trial]) -> float:
+    return round(100 * float(np.mean([each.named for each in trials])), 2)
+
+
+def spoilt(site: Site, shots: Sequence[Shot], covers: list[str], faults: Sequence[str | None] = (None,)) -> list[Shot]:
+    detector, rng, made = load_detector(site.settings), np.random.default_rng(0), []
+    for number, shot in enumerate(shots):
+        if shot.face and (seen := spoil(shot.face, covers, faults[number % len(faults)], detector, rng)):
+            made.append(site.shot(shot.person, seen[0]))
+    return made
+
+
+def one_each(shots: Sequence[Shot]) -> list[Shot]:
+    return list({shot.person: shot for shot in shots}.values())
+
+
+def without_doubles(shots: list[Shot]) -> list[Shot]:
+    """Where one photo is filed under two labels, they are one person, and the second is left out."""
+    faces = [(shot.person, whole(shot.probe.description)) for shot in shots if shot.probe]
+    doubles = {b for (a, first), (b, second) in combinations(faces, 2) if a != b and np.vdot(first, second) > 0.9}
+    return [shot for shot in shots if shot.person not in doubles]
+
+
+def among_themselves(site: Site, shots: list[Shot], people: int) -> float:
+    """Enrols some of a group's people from one photo each, and asks about the others."""
+    rng, trials = np.random.default_rng(0), []
+    for _ in range(_DRAWS):
+        gallery = one_each([shots[at] for at in rng.permutation(len(shots))])[:people]
+        enrolled = {shot.person for shot in gallery}
+        trials += site.trials(gallery, [shot for shot in shots if shot.person not in enrolled])[0]
+    return named(trials)
+
+
+def main() -> None:
+    data: Path = parser(__doc__).parse_args().data
+    site = Site()
+    gallery, padding = site.shots(data / "faces/gallery"), one_each(site.shots(data / "faces/train"))
+    bare, masked = (site.shots(data / "faces/strangers" / kind) for kind in ("bare", "mask"))
+    strangers = {
+        "bare": bare,
+        "real masks": masked,
+        **{f"drawn {kind}": spoilt(site, bare, [kind]) for kind in ("mask", "sunglasses")},
+        "degraded": spoilt(site, bare, [], degrade.KINDS),
+    }
+    galleries = {f"{people:,}": (gallery + padding)[:people] for people in (1, 50, 500, 2000)}
+    galleries["500, drawn masks"] = spoilt(site, gallery, ["mask"])
+    galleries["500, degraded"] = spoilt(site, gallery, [], degrade.KINDS)
+    galleries["500, and one with 200 cases"] = gallery + [Shot("many", x.face, x.probe) for x in padding[:200]]
+    rows = [[name, *map(named, site.trials(shots, *strangers.values()))] for name, shots in galleries.items()]
+    print_table(["strangers named, %; people enrolled", *strangers], rows)
+
+    masked, orl = without_doubles(masked), site.shots(data / "orl")
+    rows = [["real masks", people, among_themselves(site, masked, people)] for people in (1, 20, 50, 120)]
+    rows += [["ORL", people, among_themselves(site, orl, people)] for people in (1, 20)]
+    print_table(["cases and strangers both from", "people enrolled", "strangers named, %"], rows)
+
+
+if __name__ == "__main__":
+    main()
