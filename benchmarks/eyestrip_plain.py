@@ -6,7 +6,6 @@ The filters are built here as taps, where the library builds them as frequency r
 import functools
 
 import numpy as np
-from numpy.polynomial import Polynomial
 from scipy import ndimage, signal
 
 from facecase.methods.eyestrip import contourlet, patches, weber
@@ -66,8 +65,9 @@ def _filters(added: bool) -> list[np.ndarray]:
     return [taps.astype(np.float32) for taps in (*filters, passed)]
 
 
-def _mapped(taps: np.ndarray, prototype: Polynomial = contourlet.ANALYSIS(contourlet.SHARPEN)) -> np.ndarray:
+def _mapped(taps: np.ndarray) -> np.ndarray:
     """McClellan's transform: the prototype, with convolution by `taps` in place of its variable."""
+    prototype = contourlet.ANALYSIS(contourlet.SHARPEN)
     result = np.full((1, 1), prototype.coef[-1])
     for coefficient in prototype.coef[-2::-1]:
         result = signal.convolve2d(result, taps)

@@ -39,8 +39,13 @@ def acted(image: np.ndarray, landmarks: np.ndarray, rng: Generator) -> np.ndarra
 
 def varied(image: np.ndarray, landmarks: np.ndarray, rng: Generator) -> np.ndarray:
     """The picture in another light, or through another camera, or both."""
-    if rng.random() < 0.45:
+    if (lamp := rng.random()) < 0.4:
         image = side_lit(image, landmarks, rng.choice([-1, 1]) * rng.uniform(20, 80), rng)
+    elif lamp < 0.6:
+        image = top_lit(image, landmarks, rng)
+    if rng.random() < 0.35:  # the haze of a cheap lens before a bright wall
+        contrast = rng.uniform(0.3, 0.8)
+        image = cv2.convertScaleAbs(image, alpha=contrast, beta=(1 - contrast) * rng.uniform(40, 150))
     if rng.random() < 0.5:
         kind = rng.choice(["small", "compressed", "dim", "shaken"], p=[0.25, 0.35, 0.3, 0.1])
         image = degrade.degrade(image, 1.6 * float(np.linalg.norm(landmarks[1] - landmarks[0])), kind, rng)
@@ -50,21 +55,21 @@ def varied(image: np.ndarray, landmarks: np.ndarray, rng: Generator) -> np.ndarr
 
 def side_lit(image: np.ndarray, landmarks: np.ndarray, degrees: float, rng: Generator) -> np.ndarray:
     """The face as a lamp `degrees` to the right of the camera would light a rough relief of it, shadows included."""
-    relief = np.sqrt(np.maximum(1 - ((_ACROSS - 56) / 47) ** 2 - ((_DOWN - 58) / 95) ** 2, 0)) * rng.uniform(25, 40)
-    relief += _bump(56, 70, 5.5, 15) * rng.uniform(10, 20)
-    for x in TEMPLATE[:2, 0]:
-        relief += _bump(x, 53, 7, 4) * 2.5 - _bump(x, 51, 11, 7) * rng.uniform(4, 9)
+    relief = _relief(rng)
     turn, up = np.radians(abs(degrees)), rng.normal(0.1, 0.2)
     down, across = np.gradient(relief, 2)
     facing = (np.cos(turn) - np.sin(turn) * across + up * down) / np.sqrt(1 + across**2 + down**2)
     over_ray = relief - _ACROSS / np.tan(turn)
     shadow = (np.maximum.accumulate(over_ray[:, ::-1], axis=1)[:, ::-1] - over_ray).clip(0, 1)
     gain = rng.uniform(0.06, 0.4) + facing.clip(0) * (1 - shadow) * rng.uniform(1, 1.9)
-    gain = cv2.GaussianBlur(gain[:, :: 1 if degrees > 0 else -1].astype(np.float32), (0, 0), rng.uniform(0.5, 1.5))
-    matrix = similarity((TEMPLATE[:2] + _MARGIN) / 2, landmarks[:2])
-    gain = cv2.warpAffine(gain, matrix, image.shape[1::-1], borderMode=cv2.BORDER_REPLICATE)
-    noise = rng.standard_normal(gain.shape, np.float32) * rng.uniform(0.5, 2)
-    return (image * gain[..., None] + noise[..., None]).clip(0, 255).astype(np.uint8)
+    return _lit(image, landmarks, gain[:, :: 1 if degrees > 0 else -1], rng)
+
+
+def top_lit(image: np.ndarray, landmarks: np.ndarray, rng: Generator) -> np.ndarray:
+    """The face under a ceiling lamp, which leaves the eye sockets in shade."""
+    facing = (0.5 + np.gradient(_relief(rng), 2, axis=0)).clip(0, 1)
+    sockets = sum(_bump(x, 52, rng.uniform(9, 14), rng.uniform(5, 8)) for x in TEMPLATE[:2, 0])
+    return _lit(image, landmarks, (0.7 + facing * rng.uniform(0.2, 0.8)) * (1 - sockets * rng.uniform(0, 0.45)), rng)
 
 
 def eyes_closed(image: np.ndarray, landmarks: np.ndarray, rng: Generator) -> np.ndarray:
@@ -104,6 +109,24 @@ def ready_cut(eyes: np.ndarray, rng: Generator) -> tuple[tuple[slice, slice], np
     left, top = np.maximum(eyes.min(0) - reach[:2], 0).astype(int)
     right, bottom = (eyes.max(0) + reach[2:]).astype(int)
     return np.s_[top:bottom, left:right], eyes - (left, top)
+
+
+def _relief(rng: Generator) -> np.ndarray:
+    """How far a head, with its nose and eye sockets, stands out towards the camera."""
+    relief = np.sqrt(np.maximum(1 - ((_ACROSS - 56) / 47) ** 2 - ((_DOWN - 58) / 95) ** 2, 0)) * rng.uniform(25, 40)
+    relief += _bump(56, 70, 5.5, 15) * rng.uniform(10, 20)
+    for x in TEMPLATE[:2, 0]:
+        relief += _bump(x, 53, 7, 4) * 2.5 - _bump(x, 51, 11, 7) * rng.uniform(4, 9)
+    return relief
+
+
+def _lit(image: np.ndarray, landmarks: np.ndarray, gain: np.ndarray, rng: Generator) -> np.ndarray:
+    """The picture times a `gain` that is drawn on the relief's grid, with a sensor's noise."""
+    gain = cv2.GaussianBlur(gain.astype(np.float32), (0, 0), rng.uniform(0.5, 1.5))
+    matrix = similarity((TEMPLATE[:2] + _MARGIN) / 2, landmarks[:2])
+    gain = cv2.warpAffine(gain, matrix, image.shape[1::-1], borderMode=cv2.BORDER_REPLICATE)
+    noise = rng.standard_normal(gain.shape, np.float32) * rng.uniform(0.5, 2)
+    return (image * gain[..., None] + noise[..., None]).clip(0, 255).astype(np.uint8)
 
 
 def _bump(x: float, y: float, wide: float, tall: float) -> np.ndarray:

@@ -16,21 +16,25 @@ _SIDE, _ABOVE, _BELOW = 0.48, 0.52, 0.24
 _EYES = np.array([[_SIDE, _ABOVE], [1 + _SIDE, _ABOVE]])
 _SIZE = np.array([1 + 2 * _SIDE, _ABOVE + _BELOW])
 _APART = float(TEMPLATE[1, 0] - TEMPLATE[0, 0])
-_CORNER = TEMPLATE[0] - _EYES[0] * _APART
-_FACE_WIDTH = 2.2
+_X, _Y = TEMPLATE[0].tolist()
+_FACE_WIDTH = 1.1
+"""A face's width over its strip's."""
 
-EXTENT = (float(_CORNER[0]), float(_CORNER[1]), *(_CORNER + _SIZE * _APART).tolist())
+_USUAL_EYES = np.array([[0.25, 0.58], [0.75, 0.58]])
+"""Where the eyes are first sought in a ready-cut strip, as shares of its width and height."""
+
+EXTENT = (_X - _SIDE * _APART, _Y - _ABOVE * _APART, _X + (1 + _SIDE) * _APART, _Y + _BELOW * _APART)
 """The strip's left, top, right and bottom on `TEMPLATE`."""
 
 
 def strip_face(image: np.ndarray) -> Face:
     """The `Face` of a BGR picture that is already cut to the eyes: temple to temple, eyebrows to lower lids."""
-    width = image.shape[1] / _SIZE[0] * _FACE_WIDTH
+    width = image.shape[1] * _FACE_WIDTH
     image = shrink(image, min(1.0, CROP_SIDE / max(image.shape[:2]))).copy()
-    eyes = np.array([[0.25, 0.58], [0.75, 0.58]]) * image.shape[1::-1]
+    eyes = _USUAL_EYES * image.shape[1::-1]
     landmarks = eyes[0] + (TEMPLATE - TEMPLATE[0]) * (eyes[1, 0] - eyes[0, 0]) / _APART
     landmarks[:2] = eyes
-    return Face(image, landmarks.astype(np.float32), float(width), 1.0, strip=True)
+    return Face(image, landmarks.astype(np.float32), width, 1.0, strip=True)
 
 
 def cut_strip(image: np.ndarray, eyes: np.ndarray, size: tuple[int, int], margin: tuple[int, int]) -> np.ndarray:
