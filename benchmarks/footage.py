@@ -1,7 +1,9 @@
 """Harder clips, made from the test data's videos and photos, and kept in a work folder."""
 
+import argparse
 import itertools
 import math
+import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
@@ -14,8 +16,14 @@ from facecase_services.demo.clip import write_clip
 
 Frames = Iterator[np.ndarray]
 
-SECONDS = 30
+SECONDS = 28
 FOUR_MBIT = {"b": "4M", "maxrate": "4M", "minrate": "4M", "bufsize": "4M"}
+
+
+def work_option(options: argparse.ArgumentParser) -> argparse.ArgumentParser:
+    default = Path(tempfile.gettempdir()) / "facecase-clips"
+    options.add_argument("--work", type=Path, default=default, help="where the generated clips are kept")
+    return options
 
 
 class Footage:
@@ -30,12 +38,13 @@ class Footage:
             "room, noise": lambda path: write_clip(path, _noisy(_decoded(room)), 10, **FOUR_MBIT),
             "busy": lambda path: write_clip(path, self._crowd(6, 290), 25),
             "thirty faces": lambda path: write_clip(path, self._crowd(30, 200), 25),
+            "small": lambda path: write_clip(path, self._passers_by(), 6),
             "flicker": lambda path: write_clip(path, _flickering(_decoded(doorway)), 25),
             "leaves": lambda path: write_clip(path, _leafy(_decoded(doorway)), 25),
             "clock": lambda path: write_clip(path, _clocked(_decoded(doorway)), 25),
             "H.265": lambda path: write_clip(path, _decoded(doorway), 25, "hevc"),
             "4K": lambda path: write_clip(path, (cv2.resize(each, (3840, 2160)) for each in _decoded(doorway, 14)), 25),
-            "doorway, live": lambda path: write_clip(path, _decoded(doorway, 28), 25),
+            "doorway, live": lambda path: write_clip(path, _decoded(doorway), 25),
             "still": lambda path: write_clip(path, _still(doorway), 25),
             "still, noise": lambda path: write_clip(path, _noisy(_still(doorway)), 25, **FOUR_MBIT),
         }
@@ -45,6 +54,15 @@ class Footage:
         if not path.exists():
             recipes[name](self._work / "draft.mkv").replace(path)
         return path
+
+    def _passers_by(self) -> Frames:
+        """A tiny frame, which is cheap to play at many times its pace, with a visit every six seconds."""
+        photos = sorted((self._data / "faces/probes/bare").glob("*/*.jpg"))[:40]
+        appearances = [
+            scenes.Appearance(cv2.resize(cv2.imread(str(photo)), (140, 140)), 6 * turn, 6 * turn + 1, (160, 90))
+            for turn, photo in enumerate(photos)
+        ]
+        return scenes.frames(scenes.backdrop(320, 180), appearances, 240, 6)
 
     def _crowd(self, faces: int, side: int) -> Frames:
         """Always `faces` people in view, each staying four seconds."""

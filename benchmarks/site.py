@@ -1,6 +1,7 @@
 """A running facecase with the gallery enrolled, and meters on all its processes."""
 
 import tempfile
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -21,12 +22,16 @@ class Site(Running):
 
     def __init__(self, data: Path) -> None:
         self.settings = Settings(data=str(data))
-        self.watch()
+        save_cameras(self.settings, {})
         self.http = f"127.0.0.1:{free_port()}"
         super().__init__(data, http=self.http)
 
-    def watch(self, **sources: object) -> None:
+    @contextmanager
+    def watching(self, **sources: object) -> Iterator[None]:
         save_cameras(self.settings, {name: Camera(str(source)) for name, source in sources.items()})
+        yield
+        save_cameras(self.settings, {})
+        time.sleep(1.5)
 
     def processes(self) -> dict[str, psutil.Process]:
         found = {}
@@ -42,6 +47,12 @@ class Site(Running):
     def cpu(self) -> dict[str, float]:
         """Seconds so far, by process."""
         return {name: sum(each.cpu_times()[:2]) for name, each in self.processes().items()}
+
+    def cpu_rate(self, seconds: float) -> float:
+        """Cores in use over the coming seconds."""
+        before = sum(self.cpu().values())
+        time.sleep(seconds)
+        return (sum(self.cpu().values()) - before) / seconds
 
     def memory(self) -> dict[str, float]:
         """PSS in MB, by process."""

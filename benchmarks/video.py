@@ -1,13 +1,12 @@
 """CPU for video files, summed over all our processes and start-up aside, beside the stock OpenCV loop."""
 
-import tempfile
 import time
 from collections import Counter
 from pathlib import Path
 
 import av
 
-from benchmarks.footage import Footage
+from benchmarks.footage import Footage, work_option
 from benchmarks.site import Site, gallery_folder
 from benchmarks.stock import Stock
 from benchmarks.timing import parser, print_table
@@ -35,18 +34,15 @@ def peer_seconds(clip: Path, stock: Stock | None) -> float:
 def our_seconds(site: Site, clip: Path) -> tuple[Counter[str], str]:
     """By process, and what became of the visits."""
     before, began = site.cpu(), time.time()
-    site.watch(clip=clip)
-    site.wait_for("camera", began, 600, reason="end of file")
-    spent = Counter({name: seconds - before[name] for name, seconds in site.cpu().items()})
-    site.watch()
-    time.sleep(1.5)
+    with site.watching(clip=clip):
+        site.wait_for("camera", began, 600, reason="end of file")
+        spent = Counter({name: seconds - before[name] for name, seconds in site.cpu().items()})
     statuses = Counter(event["status"] for event in site.seen("left", began))
     return spent, ", ".join(f"{count} {status}" for status, count in sorted(statuses.items()))
 
 
 def main() -> None:
-    options = parser(__doc__)
-    options.add_argument("--work", type=Path, default=Path(tempfile.gettempdir()) / "facecase-clips")
+    options = work_option(parser(__doc__))
     options.add_argument("--clips", nargs="+", choices=CLIPS, default=CLIPS)
     given = options.parse_args()
     footage, stock, rows, shares = Footage(given.data, given.work), Stock(), [], []

@@ -24,7 +24,7 @@ class Tally(msgspec.Struct):
 
 
 class View(msgspec.Struct, frozen=True):
-    """One camera now: sent for every analysed frame, and about once a second otherwise, up or down.
+    """One camera now: sent whenever there is news or a picture, and at least about once a second, up or down.
 
     `time` is Unix time, and `extent` the method's. `stages` holds the seconds that each stage spent on this frame, and
     `delay` those from its arrival until it was matched; both are empty where nothing was analysed. `bad_messages`

@@ -26,7 +26,7 @@ from facecase_services.link import Sender
 log = logging.getLogger(__name__)
 
 _HEARTBEAT = 1.0
-_RESTING_AFTER = 1.0
+_RESTING_AFTER = 0.4
 _MOST_BLIND = 30.0
 
 

@@ -1,6 +1,7 @@
 """The real pipeline, on a generated RTSP stream and a case base that is thrown away."""
 
 import logging
+import os
 import tempfile
 from pathlib import Path
 
@@ -75,5 +76,7 @@ def _film(path: Path, examiner: Examiner) -> Path:
 
 def _announce(settings: Settings) -> None:
     log.info("ready: events on %s", settings.events)
-    if settings.http != "off":
+    if settings.http != "off" and os.environ.get("FACECASE_TOKEN"):
+        log.info("%s", address.announce(settings))
+    elif settings.http != "off":  # this token dies with the demo, so it may stand in a log
         log.info("open the page at %s", address.sign_in_link(settings, tokens.Tokens(settings).owner))

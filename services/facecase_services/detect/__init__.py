@@ -29,8 +29,9 @@ def serve(context: Context) -> None:
             sighting, wishes = Sighting(stamp, []), Wishes()
         if frame.regions:
             stamp.stages["detect"] = time.perf_counter() - began
-        sender.wait(context.beat)
-        sender.send(sighting)
+        if sighting:
+            sender.wait(context.beat)
+            sender.send(sighting)
         return replace(wishes, watched=sender.wishes.watched)
 
     while not context.stopping.is_set():

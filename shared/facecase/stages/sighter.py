@@ -1,45 +1,26 @@
-"""Detect's logic for one camera: find the faces in a frame, follow them, and pick the few that are worth describing."""
+"""Detect's logic for one camera: find the faces in a frame, follow them, and say what is new."""
 
 import math
-from dataclasses import dataclass
 
 import numpy as np
 
 from facecase.events import Box
 from facecase.picture import Picture
 from facecase.stages.gate import INTERVAL
-from facecase.vision import quality, regions
+from facecase.stages.looks import Looks
+from facecase.vision import regions
 from facecase.vision.boxes import common, grown, holds
 from facecase.vision.detector import Detector
 from facecase.vision.tracker import Spot, Track, Tracker
 from facecase.vision.yunet import strongest
 from facecase.wire import Frame, Look, Sighting, TrackState, Wishes
 
-FIRST_LOOKS = 3
-
 _WHOLE_FRAME_EVERY = 10.0
-_PIXELS, _FINE_PIXELS, _FINELY_EVERY = 40_000, 130_000, 0.3
-"""How many pixels a region is searched at: usually, and at the given interval."""
+_FINELY_EVERY = 0.45
+_PIXELS_FINELY, _PIXELS_WITHOUT_TRACK, _PIXELS_WITH_TRACK = 130_000, 40_000, 12_000
+"""How many pixels a region is searched at."""
 _MOST_LOOKS_A_FRAME = 8
 _MOST_FACES = 200
-_LEAST_CONFIDENCE = 0.7
-_YOUNG = 0.6
-_BETTER = 1.25
-_CHANGED = 0.55
-_RECHECK = 5.0
-
-
-@dataclass
-class _Looks:
-    """What has been described of a track. `tried` is when it was last weighed for a look, and `time` last given one."""
-
-    count: int = 0
-    best: float = 0.0
-    time: float = -math.inf
-    tried: float = -math.inf
-    patch: np.ndarray | None = None
-    changed: bool = False
-    """The last look was at a sudden change, which takes a second look to be believed."""
 
 
 class Sighter:
@@ -47,15 +28,18 @@ class Sighter:
         self._detector = detector
         self._least_width = least_width
         self._tracker = Tracker()
-        self._looks: dict[str, _Looks] = {}
+        self._looks: dict[Track, Looks] = {}
         self._whole_frame_seen = self._searched_finely = -math.inf
+        self._told: Sighting | None = None
 
-    def update(self, frame: Frame, curious: list[str]) -> tuple[Sighting, Wishes]:
-        """`curious` holds the tracks that `match` would like to see again."""
+    def update(self, frame: Frame, curious: list[str]) -> tuple[Sighting | None, Wishes]:
+        """There is no sighting where it would say nothing new. `curious` holds the tracks that `match` asks about."""
         time, whole = frame.stamp.media_time, (0, 0, *frame.stamp.scope.size)
-        found = [(region, spot) for region in frame.regions for spot in self._spots(region, frame)][:_MOST_FACES]
-        if frame.regions and time - self._searched_finely >= _FINELY_EVERY:
+        finely = time - self._searched_finely >= _FINELY_EVERY
+        if frame.regions and finely:
             self._searched_finely = time
+        found = [(region, spot) for region in frame.regions for spot in self._spots(region, frame, finely)]
+        del found[_MOST_FACES:]
 
         def shows(region: Picture, box: Box) -> bool:
             return holds(region.box, common(box, whole) or box)
@@ -64,75 +48,55 @@ class Sighter:
             return next((regions.patch(region, box) for region in frame.regions if shows(region, box)), None)
 
         seen = zip(self._tracker.update(time, [spot for _, spot in found], patch_at), found, strict=True)
-        tracks = self._tracker.tracks
-        self._looks = {track.id: self._looks.get(track.id) or _Looks() for track in tracks}
-
-        looks: dict[str, Look] = {}
-        for track, (region, spot) in sorted(seen, key=lambda pair: self._looks[pair[0].id].time):
+        self._looks = {
+            track: self._looks.get(track) or Looks(track, self._detector, self._least_width)
+            for track in self._tracker.tracks
+        }
+        taken: dict[Track, Look] = {}
+        for track, (region, spot) in sorted(seen, key=lambda pair: self._looks[pair[0]].time):
             box = spot.detection.box
-            if len(looks) < _MOST_LOOKS_A_FRAME and shows(region, grown(box, box[2] * 0.15)):
-                looks |= self._look(track, region, time, track.id in curious)
+            has_room = len(taken) < _MOST_LOOKS_A_FRAME and shows(region, grown(box, box[2] * 0.15))
+            if has_room and (look := self._looks[track].take(region, time, track.id in curious)):
+                taken[track] = look
 
         if any(region.box == whole for region in frame.regions):
             self._whole_frame_seen = time
-        wanted = [track.surroundings() for track in tracks if self._is_wanted(track, time, track.id in curious)]
+        wanted = [
+            each.surroundings() for each, looks in self._looks.items() if looks.is_wanted(time, each.id in curious)
+        ]
         if time - self._whole_frame_seen > _WHOLE_FRAME_EVERY:
             wanted = [whole]
-        states = [_state(track, looks.get(track.id), time) for track in tracks if self._looks[track.id].count]
-        wishes = Wishes(wanted=wanted, followed=[track.surroundings() for track in tracks])
-        return Sighting(frame.stamp, states), wishes
+        states = [_state(track, taken.get(track), time) for track, looks in self._looks.items() if looks.count]
+        wishes = Wishes(wanted=wanted, followed=[track.surroundings() for track in self._looks])
+        return self._if_news(Sighting(frame.stamp, states)), wishes
 
-    def _spots(self, region: Picture, frame: Frame) -> list[Spot]:
+    def _spots(self, region: Picture, frame: Frame, finely: bool) -> list[Spot]:
         """A tracked face that the search overlooks gets a closer look of its own."""
-        finely = frame.stamp.media_time - self._searched_finely >= _FINELY_EVERY
-        faces = regions.search(region, frame.stamp.scope, self._detector, _FINE_PIXELS if finely else _PIXELS)
-        for track in self._tracker.tracks:
-            last = track.spot.detection
-            if not self._looks[track.id].count or not common(last.pixel_box, region.box):
-                continue
+        scope, detector = frame.stamp.scope, self._detector
+        tracked = [track for track in self._looks if common(track.spot.detection.pixel_box, region.box)]
+        pixels = _PIXELS_FINELY if finely else _PIXELS_WITH_TRACK if tracked else _PIXELS_WITHOUT_TRACK
+        faces = regions.search(region, scope, detector, pixels)
+        for last in (track.spot.detection for track in tracked):
             if not any(math.dist(last.centre, face.centre) < last.box[2] for face in faces):
-                again = regions.find_again(region, last, self._detector)
-                if again and frame.stamp.scope.includes(*again.centre):
+                again = regions.find_again(
+                    region, last, detector, max(detector.least_width, 0.75 * detector.best_width)
+                )
+                if again and scope.includes(*again.centre):
                     faces = strongest([*faces, again])
         return [
             Spot(face, regions.patch(region, face.pixel_box)) for face in faces if common(face.pixel_box, region.box)
         ]
 
-    def _is_wanted(self, track: Track, time: float, curious: bool) -> bool:
-        """Whether to look at a track although nothing moves there."""
-        looks = self._looks[track.id]
-        if track.missed is not None:
-            return time - track.missed < 0.1
-        if looks.count < FIRST_LOOKS and (looks.count or time - track.began < _YOUNG):
-            return time - track.began < _YOUNG or time - max(looks.tried, track.seen) > 0.5
-        return (curious or looks.changed) and time - max(looks.tried, track.seen) > 0.3
-
-    def _look(self, track: Track, region: Picture, time: float, curious: bool) -> dict[str, Look]:
-        """A settled track is described again only if it looks different or better, and now and then to be sure."""
-        looks, spot = self._looks[track.id], track.spot
-        young = looks.count < FIRST_LOOKS and (looks.count > 0 or time - track.began < _YOUNG)
-        if not young and time - looks.tried < 0.3:
-            return {}
-        changed = looks.patch is not None and bool(looks.patch @ spot.patch < _CHANGED)
-        due = young or curious or changed or looks.changed or time - looks.time > _RECHECK
-        if not due and looks.best * _BETTER > min(1.0, spot.detection.box[2] / 80):
-            return {}
-        looks.tried, looks.changed = time, changed
-        closer = regions.find_again(region, spot.detection, self._detector)
-        sure = closer is not None and closer.confidence >= _LEAST_CONFIDENCE
-        if not sure and (
-            looks.count >= FIRST_LOOKS or (not looks.count and spot.detection.confidence < _LEAST_CONFIDENCE)
-        ):
-            return {}
-        face = regions.cut(region, closer or spot.detection)
-        judged = quality.assess(face, self._least_width)
-        if not sure:
-            judged = quality.Quality(judged.value / 2, judged.reason or "turned away, or barely a face")
-        if not due and judged.value < looks.best * _BETTER:
-            return {}
-        looks.count, looks.time, looks.patch = looks.count + 1, time, spot.patch
-        looks.best = max(looks.best, judged.value)
-        return {track.id: Look(face, judged.value, judged.reason)}
+    def _if_news(self, sighting: Sighting) -> Sighting | None:
+        """Without news, the later stages hear thrice a second of faces in view, and once a second of an empty scene."""
+        stamp, tracks = sighting.stamp, sighting.tracks
+        if (told := self._told) and not stamp.preview and not any(track.look for track in tracks):
+            waited = max(stamp.media_time - told.stamp.media_time, stamp.time - told.stamp.time)
+            same = [(each.id, each.missing) for each in tracks] == [(each.id, each.missing) for each in told.tracks]
+            if same and waited < (0.28 if tracks else 0.9):
+                return None
+        self._told = sighting
+        return sighting
 
 
 def _state(track: Track, look: Look | None, time: float) -> TrackState:

@@ -11,10 +11,9 @@ from facecase.stages.evidence import Evidence, Glimpse
 from facecase.views import TrackView
 from facecase.wire import Sighting, Stamp, TrackState
 
-_ENOUGH_GLIMPSES = 3
 _MOST_LOOKS_IN_DOUBT = 10
-_PATIENCE = 0.35
-_PATIENCE_WHEN_UNCLEAR = 0.65
+_PATIENCE = 0.65
+_NARROWLY = 1.1
 _BENEFIT_OF_THE_DOUBT = 1.4
 """A name, once given, stands until its evidence falls this many times below the threshold."""
 
@@ -114,26 +113,26 @@ class Visits:
         return True
 
     def _decide(self, visit: _Visit, age: float) -> None:
-        """One glimpse decides nothing: it may be no face at all."""
+        """One glimpse decides nothing, as it may be no face at all. A name that barely passes waits for a third."""
         seen, usable = len(visit.evidence.glimpses), len(visit.evidence.usable)
-        if visit.decision is not None:
-            ready = usable != 1
-        else:
-            patience = _PATIENCE if usable >= 2 else _PATIENCE_WHEN_UNCLEAR
-            ready = usable >= _ENOUGH_GLIMPSES or (seen >= 2 and age >= patience)
-        if ready:
-            visit.decision = self._verdict(visit)
+        if seen < 2 or (visit.decision and usable == 1):
+            return
+        decision = self._verdict(visit)
+        plain = usable >= 3 or (usable == 2 and not (decision.person_id and visit.borderline))
+        if plain or visit.decision or age >= _PATIENCE:
+            visit.decision = decision
 
     def _verdict(self, visit: _Visit) -> Decision:
         retrieval = visit.evidence.combined()
         decision = self._judge.decide(retrieval)
-        visit.borderline = False
-        if decision.status == "unknown":
-            hits = [replace(hit, strength=hit.strength * _BENEFIT_OF_THE_DOUBT) for hit in retrieval.hits]
-            lenient = self._judge.decide(replace(retrieval, hits=hits))
-            visit.borderline = lenient.status == "known"
-            if visit.borderline and visit.decision and visit.decision.person_id == lenient.person_id:
-                decision = replace(decision, status="known", person=lenient.person, person_id=lenient.person_id)
+        factor = 1 / _NARROWLY if decision.person_id else _BENEFIT_OF_THE_DOUBT
+        hits = [replace(hit, strength=hit.strength * factor) for hit in retrieval.hits]
+        otherwise = self._judge.decide(replace(retrieval, hits=hits))
+        visit.borderline = otherwise.person_id != decision.person_id
+        if otherwise.person_id and visit.decision and otherwise.person_id == visit.decision.person_id:
+            decision = replace(
+                decision, status="known", person=otherwise.person, person_id=otherwise.person_id, reason=None
+            )
         return _nameless(decision) if decision.person_id in visit.barred else decision
 
     def _announce_changes(self) -> list[Announcement]:

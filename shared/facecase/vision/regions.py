@@ -32,15 +32,15 @@ def search(region: Picture, scope: Scope, detector: Detector, pixels: int) -> li
     found = _detect(region, scale, detector)
     if min(region.y.shape) * scale > 1.4 * _LARGEST_FACE:
         large = _detect(region, scale / 4, detector)
-        found += [face for face in large if not any(is_near(face, other) for other in found)]
+        found += [face for face in large if not any(_near(face, other) for other in found)]
     return [face for face in found if face.box[2] >= 0.7 * scope.least_face and scope.includes(*face.centre)]
 
 
-def find_again(region: Picture, detection: Detection, detector: Detector) -> Detection | None:
-    """Looks for a face where it was, at the detector's best scale."""
+def find_again(region: Picture, detection: Detection, detector: Detector, width: float) -> Detection | None:
+    """Looks for a face where it was, scaled to `width` pixels."""
     around = region.part(grown(detection.box, detection.box[2] * 0.45))
-    again = _detect(around, detector.best_width / detection.box[2], detector)
-    return next((face for face in again if is_near(face, detection)), None)
+    again = _detect(around, width / detection.box[2], detector)
+    return next((face for face in again if _near(face, detection)), None)
 
 
 def cut(region: Picture, detection: Detection) -> Face:
@@ -64,5 +64,5 @@ def _detect(region: Picture, scale: float, detector: Detector) -> list[Detection
     return [face.moved(1 / scale, region.left, region.top) for face in detector.detect(region.bgr(scale))]
 
 
-def is_near(a: Detection, b: Detection) -> bool:
+def _near(a: Detection, b: Detection) -> bool:
     return math.dist(a.centre, b.centre) < max(a.box[2], b.box[2]) / 2
