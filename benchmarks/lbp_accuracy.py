@@ -99,14 +99,16 @@ def ask(options: Lbp, faces: dict[str, dict[Key, Face]], kind: str, enrolments: 
 
 
 def ask_plainly(options: Lbp, faces: dict[str, dict[Key, Face]], kind: str, enrolments: list[list[Key]]) -> Answers:
-    """The paper's baseline: wkNN on the whole descriptor, with a threshold on the distance."""
+    """The nearest case, with a threshold on its distance per unit. Without inhibition this is the paper's baseline."""
     layout = LAYOUTS[options.descriptor]
     cases, probes = _described(options, faces["bare"]), _described(options, faces[kind])
 
     def answers(gallery: list[Key]) -> Iterator[tuple[bool, bool, float, bool]]:
         rows, people = np.array([layout.row(cases[key]) for key in gallery]), [person for person, _ in gallery]
         for key in probes.keys() - gallery:
-            distances = local_distances(rows, layout.units(layout.row(probes[key]))).sum(1)
+            row = layout.row(probes[key])
+            counted = layout.visible(row) | (options.inhibition == "none")
+            distances = local_distances(rows, layout.units(row))[:, counted].mean(1)
             yield key[0] in people, people[distances.argmin()] == key[0], -distances.min(), False
 
     return Answers.of(answer for gallery in enrolments for answer in answers(gallery))
@@ -118,7 +120,8 @@ def _described(options: Lbp, faces: dict[Key, Face]) -> dict[Key, Description]:
 
 
 def compare_options(faces: dict[str, dict[Key, Face]]) -> None:
-    contenders = {"multi, plain wkNN": (ask_plainly, Lbp("multi"))} | {
+    contenders = {f"multi, {each}, by distance": (ask_plainly, Lbp("multi", each)) for each in ("none", "fitted")}
+    contenders |= {
         f"{options.descriptor}, {options.inhibition}": (ask, options)
         for options in (
             *(Lbp("multi", inhibition) for inhibition in ("none", "paper", "fitted")),
@@ -129,9 +132,10 @@ def compare_options(faces: dict[str, dict[Key, Face]]) -> None:
     }
     rows = []
     for name, (asker, options) in contenders.items():
-        answers = (asker(options, faces, kind, galleries(HALVES, 1)) for kind in KINDS)
-        rows.append([name, *(f"{each.rank1:.0f} / {each.named_at_1_percent:.0f}" for each in answers)])
-    print_table(["rank-1 / named at 1% strangers", *KINDS], rows)
+        answers = [asker(options, faces, kind, galleries(HALVES, 1)) for kind in KINDS]
+        cells = (f"{each.rank1:.0f} / {each.named_at_1_percent:.0f}" for each in answers)
+        rows.append([name, *cells, max(each.strangers_named for each in answers) if asker is ask else None])
+    print_table(["rank-1 / named at 1% strangers", *KINDS, "most strangers named by default"], rows)
 
 
 def compare_alignments(faces: dict[str, dict[Key, Face]]) -> None:

@@ -54,9 +54,11 @@ def test_orl_people_are_named_and_strangers_are_not(orl, kind, groups, photos, l
 
 
 def test_inhibition_doubles_the_masked_people_named(orl):
-    plain = ask_plainly(Lbp("multi"), orl, "mask", galleries(HALVES, 1)).named_at_1_percent
-    for options in (Lbp("multi"), Lbp()):
-        assert ask(options, orl, "mask", galleries(HALVES, 1)).named_at_1_percent >= 2 * plain > 0
+    plain, inhibited, default = (
+        asker(options, orl, "mask", galleries(HALVES, 1)).named_at_1_percent
+        for asker, options in ((ask_plainly, Lbp("multi", "none")), (ask_plainly, Lbp("multi")), (ask, Lbp()))
+    )
+    assert default > inhibited >= 2 * plain > 0
 
 
 def test_sunglasses_cost_the_alignment_under_three_points(orl):

@@ -21,7 +21,7 @@ def centred(units: np.ndarray, mean: np.ndarray) -> np.ndarray:
 
 def steadied(grey: np.ndarray, pose: np.ndarray) -> np.ndarray:
     """`multi`, averaged over a few poses around this one, so that what is left of a misalignment matters less."""
-    return np.mean([multi(picture(grey, nudge @ pose)) for nudge in _NUDGES], 0, np.float32)
+    return np.array([multi(picture(grey, nudge @ pose)) for nudge in _NUDGES], np.float32).mean(0)
 
 
 def shares(visible: np.ndarray) -> np.ndarray:
