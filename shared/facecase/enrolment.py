@@ -46,13 +46,15 @@ def enroll(
         faces = examiner.faces(photo, strip)
         chosen = choose(faces, photo, face)
         probe = examiner.describe(chosen.face)
-        note = probe.reason and f"a poor photo ({probe.reason}): add a better one"
+        notes = [f"a poor photo ({probe.reason}): add a better one"] if probe.reason else []
         if face is None and (others := rivals(faces, chosen)):
-            note = f"{others + 1} faces of similar size: took the central one; --face chooses another"
+            notes.append(f"{len(others) + 1} faces of similar size: took the central one, and --face chooses another")
         # Unlike the crop's pixels, this stays the same under another detector.
         mark = fingerprint(f"{pixels} {[each is chosen for each in faces].index(True)}".encode())
         origin = os.fspath(source) if isinstance(source, str | os.PathLike) else "a photo"
-        return NewCase(person, chosen.face, probe.description, examiner.method.key, origin, mark), note
+        return NewCase(person, chosen.face, probe.description, examiner.method.key, origin, mark), "; ".join(
+            notes
+        ) or None
 
     for batch in batches(in_order(prepare, photos), _BATCH):
         stored = iter(base.add_cases([each[0] for each in batch if not isinstance(each, Refused)], by))

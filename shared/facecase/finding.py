@@ -35,6 +35,10 @@ _WHOLE_WIDTHS = (2, 3, 4)
 _SIMILAR_WIDTH = 0.7
 
 
+class Ambiguous(Refused):
+    """A photo shows several faces, and none is evidently its subject."""
+
+
 @dataclass(frozen=True, slots=True)
 class Found:
     """A face, and where it is in the photo's own pixels."""
@@ -62,7 +66,7 @@ def find_faces(photo: Photo, detector: Detector) -> list[Found]:
 
 
 def choose(faces: list[Found], photo: Photo, choice: Choice | None = None) -> Found:
-    """The face that `choice` means. Without one, the photo's evident subject: raises `Refused` rather than guess."""
+    """The face that `choice` means. Without one, the photo's evident subject: raises `Ambiguous`, never guessing."""
     if not faces:
         raise Refused("no face found")
     if isinstance(choice, int):
@@ -75,18 +79,26 @@ def choose(faces: list[Found], photo: Photo, choice: Choice | None = None) -> Fo
     if choice:
         return largest if choice == "largest" else central
     framed = central.width >= photo.width / 4 and math.dist(central.detection.centre, middle) < central.width / 3
-    if framed and central.width >= largest.width / 2:
+    sizable = central.width >= largest.width / 2
+    if framed and sizable and all(_at_edge(each, photo) for each in rivals(faces, central)):
         return central
-    if others := rivals(faces, largest):
-        raise Refused(
-            f"{others + 1} faces of similar size: choose with --face largest, central or N (1 is the leftmost face)"
-        )
+    upstaged = central is not largest and (framed or (sizable and _at_edge(largest, photo)))
+    if upstaged or rivals(faces, largest):
+        alike = len(rivals(faces, largest)) + 1
+        doubt = f"{alike} faces of similar size" if alike > 1 else "the largest face is not the central one"
+        raise Ambiguous(f"{doubt}: choose with --face largest, central or N (1 is the leftmost face)")
     return largest
 
 
-def rivals(faces: list[Found], chosen: Found) -> int:
-    """How many other faces are about as large as the chosen one, or larger."""
-    return sum(each is not chosen and each.width >= _SIMILAR_WIDTH * chosen.width for each in faces)
+def rivals(faces: list[Found], chosen: Found) -> list[Found]:
+    """The other faces that are about as large as the chosen one, or larger."""
+    return [each for each in faces if each is not chosen and each.width >= _SIMILAR_WIDTH * chosen.width]
+
+
+def _at_edge(found: Found, photo: Photo) -> bool:
+    """Whether the photo's side cuts or touches the head, as it does a bystander's."""
+    left, _, width, _ = found.detection.box
+    return min(left, photo.width - left - width) < width / 4
 
 
 def _survey(photo: Photo, detector: Detector) -> list[tuple[Detection, float]]:

@@ -22,7 +22,7 @@ def in_order(work: Callable[[T], R], items: Iterable[T]) -> Iterator[R | Refused
         try:
             return work(item)
         except Refused as refusal:
-            return Refused(*refusal.args)  # without the traceback, whose frames hold the photo
+            return type(refusal)(*refusal.args)  # without the traceback, whose frames hold the photo
 
     pool, pending = ThreadPoolExecutor(_THREADS), deque[Future[R | Refused]]()
     try:

@@ -1,9 +1,11 @@
+from dataclasses import replace
+
 import cv2
 import numpy as np
 import pytest
 
 from facecase.errors import Refused
-from facecase.finding import choose, find_faces
+from facecase.finding import Ambiguous, Found, choose, find_faces
 from facecase.photos import Photo
 from facecase.portraits import portrait
 from facecase.settings import Settings
@@ -75,3 +77,27 @@ def test_a_face_in_the_background_needs_no_choice(detector):
     photo = Photo(scene((900, 600), [("Grace Hopper", 0.8, 0, 0), ("Grace Hopper", 2, 370, 0)]))
     faces = find_faces(photo, detector)
     assert len(faces) == 2 and choose(faces, photo) is faces[0]
+
+
+@pytest.mark.parametrize(
+    ("places", "subject"),
+    [
+        ([(150, 100), (-20, 110)], 0),  # a portrait, and a bystander
+        ([(150, 100), (290, 140)], 0),
+        ([(150, 100), (30, 100)], None),  # two whole faces, of which one happens to be central
+        ([(150, 100), (30, 100), (270, 100)], None),
+        ([(150, 100), (-70, 210)], None),  # a portrait, behind a much larger face
+        ([(220, 80), (-10, 130)], None),  # the largest face is a bystander's
+        ([(220, 80), (40, 130)], 1),
+        ([(200, 30), (0, 150)], 1),  # a selfie
+    ],
+)
+def test_only_an_evident_subject_is_taken_unasked(plain, places, subject):
+    photo = Photo(np.zeros((400, 400, 3), np.uint8))
+    boxes = [(left, 200 - width / 2, width, width) for left, width in places]
+    faces = [Found(replace(plain.detection, box=box), replace(plain.face, width=box[2])) for box in boxes]
+    if subject is None:
+        with pytest.raises(Ambiguous, match="--face"):
+            choose(faces, photo)
+    else:
+        assert choose(faces, photo) is faces[subject]

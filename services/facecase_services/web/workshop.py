@@ -48,7 +48,7 @@ class Reply(msgspec.Struct):
 
 class SeveralFaces(Refused):
     def __init__(self, faces: list[bytes]) -> None:
-        super().__init__("the photo shows several faces of similar size: choose with face=N (1 is the leftmost)")
+        super().__init__("the photo shows several faces and no evident subject: choose with face=N (1 is the leftmost)")
         self.faces = faces
 
 

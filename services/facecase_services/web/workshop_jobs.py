@@ -13,6 +13,7 @@ from facecase.base.forgetting import forget
 from facecase.enrolment import enroll
 from facecase.errors import FacecaseError, Refused, Unavailable
 from facecase.examiner import Examiner
+from facecase.finding import Ambiguous
 from facecase.identification import identify
 from facecase.photos import read_photo
 from facecase.recogniser import Recogniser
@@ -61,7 +62,7 @@ class _Jobs:
         if not isinstance(result, Refused):
             note = result.note and result.note.replace("--face", "the API's `face`")
             return Reply(msgspec.json.encode(msgspec.structs.replace(result, note=note)))
-        if "--face" not in str(result):
+        if not isinstance(result, Ambiguous):
             raise result
         faces = sorted(self._examiner.faces(read_photo(job.photo)), key=lambda found: found.detection.centre)
         return Reply(refused=str(result), faces=[Crop.of(found.face).jpeg for found in faces])

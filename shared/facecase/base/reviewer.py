@@ -140,14 +140,16 @@ class Reviewer:
         return Evidence(face, seen.crop, self._recogniser.describer.describe(face))
 
     def _find_face(self, image: bytes) -> Face:
-        from facecase.finding import choose, find_faces  # a matcher that gets no photos needs no decoders or models
+        from facecase.finding import Ambiguous, choose, find_faces  # a matcher that gets no photos needs no models
         from facecase.photos import read_photo
 
         try:
             photo = read_photo(image)
             return choose(find_faces(photo, self._detector), photo).face
+        except Ambiguous:
+            raise Refused("image: it shows several faces and no evident subject: crop it to one") from None
         except Refused as refusal:
-            raise Refused(f"image: {str(refusal).partition(': choose')[0]}") from None
+            raise Refused(f"image: {refusal}") from None
 
     @functools.cached_property
     def _detector(self) -> "Detector":

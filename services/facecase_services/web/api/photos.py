@@ -67,7 +67,7 @@ def enrol(
 ) -> Enrolled:
     """Adds a photo to the person with this `person_id` or `name`. A name that nobody has makes a new person.
 
-    A photo with several faces of similar size is refused, with their pictures as `faces`, until `face` chooses one.
+    Several faces and no evident subject are refused, with their pictures as `faces`, until `face` chooses one.
     """
     if (name is None) == (person_id is None):
         raise Refused("give either name or person_id")
