@@ -67,6 +67,9 @@ class Recogniser:
         self._position = "0"
         self._head: str | None = None
         self._fitted = 0
+        self._warn_of_strips = functools.cache(
+            lambda: log.warning("%s needs whole faces, and leaves out the cases that are eye strips", method.name)
+        )
         self._index_lock = threading.Lock()
         self._refresh_lock = threading.Lock()
 
@@ -223,7 +226,8 @@ class Recogniser:
         for case_id, case in self._base.records(keys.CASES, ids, Case).items():
             if (case_id in cached and self._add(case, cached[case_id])) or not (crop := self._base.crop(case_id)):
                 continue
-            if crop.strip and self.method.name != "eyestrip":  # the other methods need a whole face
+            if crop.strip and self.method.name != "eyestrip":
+                self._warn_of_strips()
                 continue
             try:
                 face = crop.face()

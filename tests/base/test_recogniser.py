@@ -1,10 +1,14 @@
 import dataclasses
 
 import pytest
+from msgspec.structs import replace
 
+from facecase import methods
 from facecase.base import keys, people
+from facecase.base.cases import NewCase
 from facecase.events import Occlusion
 from facecase.methods import Hit, Retrieval
+from facecase.methods.eyestrip.strip import strip_face
 from facecase.recogniser import Recogniser, decide
 from tests.base.conftest import EILEEN, GRACE
 
@@ -67,6 +71,17 @@ def test_a_new_model_needs_no_enrolment_and_describes_once(site):
         recogniser = Recogniser(site.base, site.settings, method)
         recogniser.refresh()
         assert recogniser.decide(recogniser.search(site.looks.of(GRACE, "masked")[1])).person == GRACE
+
+
+@pytest.mark.parametrize(("method", "found"), [("cells", 0), ("lbp", 0), ("eyestrip", 1)])
+def test_only_eyestrip_holds_eye_strips(base, settings, looks, caplog, method, found):
+    face = looks.of(GRACE)[0]
+    base.add_cases([NewCase(GRACE, strip_face(face.image[top : top + 40])) for top in (40, 44)])
+    settings = replace(settings, method=method)
+    recogniser = Recogniser(base, settings, methods.load(settings))
+    recogniser.refresh()
+    assert len(recogniser.search(recogniser.describer.describe(face)).hits) == found
+    assert caplog.text.count("eye strips") == 1 - found
 
 
 def test_damaged_records_are_counted_and_skipped(site):
