@@ -4,7 +4,7 @@ from facecase.base import keys, people, visits
 from facecase.base.archive import import_archive
 from facecase.base.counts import counts
 from facecase.base.keeper import Keeper
-from facecase.base.retention import DAY, expire
+from facecase.base.retention import DAY, expire, retire_descriptions
 from facecase.events import timestamp
 from facecase.settings.base import Backup, Retention
 from tests.base.conftest import EILEEN, GRACE
@@ -34,6 +34,23 @@ def test_each_thing_goes_at_its_default_time_and_nothing_is_left_over(site):
     after(366)
     assert base.ask("XLEN", keys.CHANGES) == 0
     assert site.decide(GRACE).person == GRACE
+
+
+def test_descriptions_that_no_pipeline_uses_are_dropped(site):
+    base, start, ours = site.base, time.time(), site.looks.method.key
+    case = site.enrol(GRACE).case_id
+    for key in ("retired", "another host's"):
+        base.cache_descriptions(key, {case: site.looks.of(GRACE)[1]})
+
+    def cached_after(days):
+        Keeper(base, site.settings, site.recogniser).tidy(start + days * DAY)
+        assert len(base.client.keys(keys.descriptions("*"))) == base.ask("SCARD", keys.METHODS)
+        return set(base.texts("SMEMBERS", keys.METHODS))
+
+    assert cached_after(0) == cached_after(30) == {ours, "retired", "another host's"}
+    retire_descriptions(base, "another host's", start + 30 * DAY)
+    assert cached_after(31) == {ours, "another host's"}
+    assert cached_after(400) == {ours}
 
 
 def test_counts_are_bounded(site):

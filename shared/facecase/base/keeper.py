@@ -12,7 +12,7 @@ from facecase.base.cases import CaseBase
 from facecase.base.connection import check_server
 from facecase.base.files import rewrite_files
 from facecase.base.grouping import Grouper
-from facecase.base.retention import DAY, expire
+from facecase.base.retention import DAY, expire, retire_descriptions
 from facecase.base.reviewer import Reviewer
 from facecase.base.scrubbing import erasures_pending, finish_erasures
 from facecase.errors import FacecaseError
@@ -28,6 +28,7 @@ class Keeper:
     def __init__(self, base: CaseBase, settings: Settings, recogniser: Recogniser) -> None:
         self._base = base
         self._settings = settings
+        self._method_key = recogniser.method.key
         self._reviewer = Reviewer(base, settings, recogniser)
         self._grouper = Grouper(base, settings, recogniser.method)
         self._tidier: threading.Thread | None = None
@@ -87,6 +88,7 @@ class Keeper:
 
     def _expire(self, now: float) -> None:
         expire(self._base, self._settings, now)
+        retire_descriptions(self._base, self._method_key, now)
         # What has expired stays in the server's file until that is rewritten. The user's own server has its own rules.
         if not self._settings.redis and self._base.ask("SET", keys.REWRITTEN, 1, "NX", "EX", DAY):
             rewrite_files(self._base)

@@ -12,6 +12,7 @@ CASES = "facecase:cases"
 CROPS = "facecase:crops"
 VETOES = "facecase:vetoes"
 METHODS = "facecase:methods"
+METHODS_USED = "facecase:methods-used"
 CHANGES = "facecase:changes"
 HEAD = "facecase:head"
 

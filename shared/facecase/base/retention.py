@@ -19,6 +19,7 @@ from facecase.settings import Settings
 
 DAY = 86_400
 _BATCH = 500
+_UNUSED_DAYS = 30
 _BY = "retention"
 
 log = logging.getLogger(__name__)
@@ -41,6 +42,24 @@ def expire(base: CaseBase, settings: Settings, now: float) -> None:
         with contextlib.suppress(Refused):  # another host was first
             for copy in forget(base, settings, person_id, _BY):
                 log.warning("person %s expired, but is still in %s", person_id, copy)
+
+
+def retire_descriptions(base: CaseBase, method_key: str, now: float) -> None:
+    """Notes that a pipeline uses `method_key` today, and drops the descriptions that none has used for long."""
+    today = int(now // DAY)
+    cached = base.texts("SMEMBERS", keys.METHODS)
+    base.ask_all(
+        [("ZADD", keys.METHODS_USED, "GT", today, method_key)]
+        + [("ZADD", keys.METHODS_USED, "NX", today, key) for key in cached]
+    )
+
+    def work(pipe: Pipe) -> None:
+        for key in _due(base, keys.METHODS_USED, today - _UNUSED_DAYS - 1):
+            pipe.unlink(keys.descriptions(key))
+            pipe.srem(keys.METHODS, key)
+            pipe.zrem(keys.METHODS_USED, key)
+
+    base.transact(work, keys.METHODS_USED)
 
 
 def _due(base: CaseBase, key: str, oldest: float, most: int | None = None) -> list[str]:
