@@ -77,6 +77,14 @@ def test_a_killed_server_is_started_again(base, victim):
     assert [person.name for person in base.people()] == ["Ada"]
 
 
+def test_an_address_that_nothing_serves_comes_with_a_warning(settings, cli):
+    alone = cli("redis-url")
+    with open_base(settings):
+        shared = cli("redis-url")
+    assert alone.stdout == shared.stdout == f"unix://{settings.data}/redis.sock\n"
+    assert "--hold" in alone.stderr and not shared.stderr
+
+
 def test_a_long_and_odd_path_works(settings, tmp_path, cli):
     long = replace(settings, data=str(tmp_path / ("é #?%41 " * 20)))
     with open_base(long) as base:

@@ -1,13 +1,17 @@
 """`facecase redis-url`."""
 
 import contextlib
+import logging
 import signal
+from pathlib import Path
 
 import click
 
 from facecase.errors import ConfigError
 from facecase.settings import Settings
 from facecase_services.cli.options import with_settings
+
+log = logging.getLogger(__name__)
 
 
 @click.command("redis-url")
@@ -32,3 +36,5 @@ def redis_url_command(settings: Settings, as_path: bool, hold: bool) -> None:
         if hold:
             with contextlib.suppress(KeyboardInterrupt):
                 signal.pause()
+    if client.embedded and not hold and not Path(path).exists():
+        log.warning("nothing listens there now: start `facecase run`, or keep the server up with --hold")
