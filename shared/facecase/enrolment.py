@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 import msgspec
 
@@ -11,7 +12,7 @@ from facecase.base.store import batches
 from facecase.errors import Refused
 from facecase.examiner import Examiner
 from facecase.finding import Choice, choose, rivals
-from facecase.names import clean_name
+from facecase.names import clean_name, name_key
 from facecase.parallel import in_order
 from facecase.photos import PhotoSource, read_photo
 
@@ -37,10 +38,17 @@ def enroll(
     strip: bool = False,
     by: str | None = None,
 ) -> Iterator[Enrolled | Refused]:
-    """Stores each photo for its person, who is a name or an id. One result a photo, in order, once it is stored."""
+    """Stores each photo for its person, who is a name or an id. One result a photo, in order, once it is stored.
+
+    A name stays with the person whom it meant at first, so someone who is forgotten meanwhile does not come back.
+    """
+    photos = list(photos)
+    ids, shared = _who_is_meant(base, (label for label, _ in photos))
 
     def prepare(labelled: tuple[str, PhotoSource]) -> tuple[NewCase, str | None]:
         person, source = clean_name(labelled[0]), labelled[1]
+        if reason := shared.get(name_key(person)):
+            raise Refused(reason)
         photo = read_photo(source)
         pixels = fingerprint(photo.at_least(0)[0].tobytes())
         faces = examiner.faces(photo, strip)
@@ -57,7 +65,9 @@ def enroll(
         ) or None
 
     for batch in batches(in_order(prepare, photos), _BATCH):
-        stored = iter(base.add_cases([each[0] for each in batch if not isinstance(each, Refused)], by))
+        cases = [each[0] for each in batch if not isinstance(each, Refused)]
+        cases = [replace(case, person=ids.get(name_key(case.person), case.person)) for case in cases]
+        stored = iter(base.add_cases(cases, by))
         for each in batch:
             if isinstance(each, Refused):
                 yield each
@@ -65,4 +75,17 @@ def enroll(
                 yield added
             else:
                 person = added.person
+                ids[name_key(each[0].person)] = person.person_id
                 yield Enrolled(person.name, person.person_id, added.case_id, added.new_person, added.new_case, each[1])
+
+
+def _who_is_meant(base: CaseBase, labels: Iterable[str]) -> tuple[dict[str, str], dict[str, str]]:
+    """By name key: the id of each label's person where they exist, and why a label that namesakes share is refused."""
+    ids, shared = {}, {}
+    for key, label in {name_key(label): label for label in labels}.items():
+        try:
+            if person := base.lookup(label):
+                ids[key] = person.person_id
+        except Refused as refusal:
+            shared[key] = str(refusal)
+    return ids, shared

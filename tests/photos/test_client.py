@@ -9,7 +9,11 @@ import zmq
 
 import facecase
 from facecase import events
+from facecase.base.forgetting import forget
+from facecase.enrolment import enroll
+from facecase.examiner import Examiner
 from facecase.portraits import NAMES, portrait
+from tests.photos.scenes import scene
 from tests.support.waiting import free_port
 
 EILEEN, GRACE = NAMES
@@ -54,6 +58,37 @@ def test_it_enrols_identifies_and_sees_changes_made_elsewhere(client, settings):
         client.enroll(EILEEN, b"text")
     stranger, refused = client.identify_all([portrait(EILEEN), b""])
     assert stranger[0].status == "unknown" and isinstance(refused, facecase.Refused)
+
+
+def test_one_person_is_not_two_faces_of_a_photo(client):
+    client.enroll(GRACE, portrait(GRACE))
+    photo = scene((1000, 400), [(GRACE, 1, 0, 0), (GRACE, 1.2, 300, 0), (EILEEN, 0.9, 700, 0)])
+    photo[:, 300:700] = photo[:, 300:700][:, ::-1].copy()
+    mirrored, same, other = client.identify(photo)
+    assert [(face.status, face.person) for face in (mirrored, same, other)] == [
+        ("unknown", None),
+        ("known", GRACE),
+        ("unknown", None),
+    ]
+    assert client.identify(photo[:, 300:700])[0].person == mirrored.candidates[0].person == GRACE
+
+
+@pytest.mark.parametrize("grace", ["enrolled before", "new in this run", "has a namesake"])
+def test_an_enrolment_under_way_brings_nobody_back(client, monkeypatch, grace):
+    monkeypatch.setattr("facecase.enrolment._BATCH", 1)
+    if grace != "new in this run":
+        client.enroll(GRACE, portrait(GRACE))
+    photos = [(GRACE if grace == "new in this run" else EILEEN, portrait(GRACE))]
+    photos += [(GRACE.upper(), portrait(GRACE)[:, ::-1]), (EILEEN, portrait(EILEEN))]
+    namesakes = [client.base.add_person(GRACE)] if grace == "has a namesake" else []
+    results = enroll(client.base, Examiner(client.settings), photos)
+    next(results)
+    (person,) = set(client.base.named(GRACE)) - set(namesakes)
+    forget(client.base, client.settings, person.person_id)
+    refused, stored = results
+    assert ("2 people are called" if namesakes else "has been forgotten") in str(refused)
+    assert stored.person == EILEEN
+    assert client.base.named(GRACE) == namesakes and not any(client.base.case_counts(namesakes))
 
 
 def test_it_reviews_while_nothing_runs(client):

@@ -97,6 +97,8 @@ class CaseBase(Store):
 
             def add(new: NewCase, crop: Crop) -> Added:
                 found = made.get(name_key(new.person)) or self.lookup(new.person)
+                if not found and _is_id(new.person) and self.forgotten([new.person]):
+                    raise Refused("its person has been forgotten")
                 person = found or Person(new_id(), new_name(new.person), now())
                 if not found:
                     edit.put_person(made.setdefault(name_key(new.person), person))

@@ -39,9 +39,13 @@ async function enrol(files, person_id) {
   if (!names) return false;
   const notes = [];
   const tally = { enrolled: 0, "there already": 0, refused: 0 };
+  const ids = new Map(); // by name, so that someone who is forgotten meanwhile is not made again
   for (const [index, file] of files.entries()) {
     toast(`Enrolling photo ${index + 1} of ${files.length}…`);
-    const result = await send(file, { person_id, name: names[index] }).catch((error) => ({ note: error.message }));
+    const name = names[index];
+    const owner = ids.has(name) ? { person_id: ids.get(name) } : { person_id, name };
+    const result = await send(file, owner).catch((error) => ({ note: error.message }));
+    if (result.person_id) ids.set(name, result.person_id);
     tally[result.new_case ? "enrolled" : result.case ? "there already" : "refused"] += 1;
     if (result.note) notes.push(h("li", h("strong", file.name), `: ${result.note}`));
   }
