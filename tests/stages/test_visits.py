@@ -62,6 +62,8 @@ ADA, BOB, NOBODY, POOR = {"ada": 9}, {"bob": 9}, {"bob": 2}, {"ada": 20, "poor":
         ([NOBODY] * 5, ["unknown"]),
         ([{"ada": 30}, NOBODY, NOBODY], ["unknown"]),
         ([{"ada": 30}, NOBODY], ["unknown"]),
+        ([NOBODY, {"ada": 30}] * 2, ["unknown"]),
+        ([{"ada": 5.2}, {"ada": 5.2}, {"ada": 2}], ["unknown"]),
         ([POOR] * 9, ["unclear"]),
         ([POOR] * 9 + [ADA] * 3, ["unclear", "Ada"]),
         ([ADA] * 3 + [POOR] * 20, ["Ada"]),

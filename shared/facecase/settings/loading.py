@@ -45,7 +45,8 @@ def _read(path: Path) -> dict[str, Any]:
     except UnicodeDecodeError:
         raise ConfigError(f"{path} is not UTF-8 text, as TOML must be: save it again as UTF-8") from None
     except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise ConfigError(f"{path} is not valid TOML: {error}. Text needs straight quotes around it") from None
+        hint = ". Put text in straight quotes, with plain spaces around them" if "Invalid value" in str(error) else ""
+        raise ConfigError(f"{path} is not valid TOML: {error}{hint}") from None
     for setting in _PATHS.split():
         _anchor(values, setting.split("."), path.absolute().parent)
     return values

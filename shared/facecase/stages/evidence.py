@@ -1,5 +1,7 @@
 """Adds up what a track's looks say about who it is."""
 
+import math
+import statistics
 from collections import defaultdict
 from dataclasses import dataclass
 
@@ -70,10 +72,7 @@ class Evidence:
             self.glimpses = latest
 
     def combined(self) -> Retrieval:
-        """Each person's mean strength, weighted by quality.
-
-        A glimpse that does not match a person counts as zero for them, and no single one can carry the rest.
-        """
+        """What the glimpses retrieve together."""
         assert self.occlusion
         if not (usable := self.usable):
             return Retrieval(self.best.retrieval.hits, self.occlusion, self.best.reason)
@@ -84,9 +83,19 @@ class Evidence:
         weights = [glimpse.quality + 0.01 for glimpse in usable]
         hits = []
         for person, theirs in cases.items():
-            strengths = [glimpse.strength(person) for glimpse in usable]
-            most = sorted(strengths)[len(usable) // 2 if len(usable) != 2 else 0] * _MOST_STRENGTH_OVER_MEDIAN
-            total = sum(min(strength, most) * weight for strength, weight in zip(strengths, weights, strict=True))
-            hits.append(Hit(person, max(theirs, key=lambda hit: hit.strength).case, total / sum(weights)))
+            strength = _pooled([glimpse.strength(person) for glimpse in usable], weights)
+            hits.append(Hit(person, max(theirs, key=lambda hit: hit.strength).case, strength))
         hits.sort(key=lambda hit: (hit.strength, self.best.strength(hit.owner)), reverse=True)
         return Retrieval(hits[:5], self.occlusion)
+
+
+def _pooled(strengths: list[float], weights: list[float]) -> float:
+    """The weighted mean, plus half the deviation.
+
+    A bad frame pulls the right person far down, while a stranger's strengths are low and hardly vary. A glimpse that
+    does not match the person has strength zero, and the cap keeps a minority of glimpses from carrying the rest.
+    """
+    most = statistics.median_low(strengths) * _MOST_STRENGTH_OVER_MEDIAN
+    capped = [min(strength, most) for strength in strengths]
+    mean = statistics.fmean(capped, weights)
+    return mean + math.sqrt(statistics.fmean([(each - mean) ** 2 for each in capped], weights)) / 2
