@@ -44,12 +44,13 @@ def orl_looks(data: Path, detector: Detector, looks: tuple[str, ...] = LOOKS) ->
             else:
                 side = 70 * (-1) ** key[1]
                 drawn = cover(image, points, look, rng)[0] if look == "mask" else side_lit(image, points, side, rng)
-                faces[look] |= {key: found.face for found in find_faces(Photo(drawn), detector)[:1]}
+                if found := find_faces(Photo(drawn), detector):
+                    faces[look][key] = found[0].face
     return faces
 
 
 class Study:
-    """One variant's answers on ORL. The gallery is always bare faces, and a probe with no face found counts as wrong."""
+    """One variant's answers on ORL. The gallery is bare faces, and a probe with no face found counts as wrong."""
 
     def __init__(self, faces: dict[str, dict[Key, Face]], options: EyeStrip) -> None:
         self._settings = Settings(method="eyestrip", eyestrip=options)
