@@ -126,6 +126,15 @@ def test_poison_is_refused_unless_forced(site):
         assert site.review(person="Ada", event=event.id, force=True).case
 
 
+def test_a_track_that_passed_to_a_stranger_does_not_teach_their_face(site):
+    site.enrol(GRACE)
+    earlier = site.visit(GRACE)
+    later = site.visit(EILEEN, track=earlier.track)
+    assert "later taken for someone else" in site.review(person=GRACE, event=earlier.id).reason
+    assert site.decide(EILEEN).person is None
+    assert site.review(person=EILEEN, event=later.id).new_person
+
+
 def test_near_duplicates_add_nothing_and_other_looks_do(site):
     enrolled = site.enrol(GRACE)
     dimmer = cv2.resize(site.looks.picture(GRACE) // 4 * 3, None, fx=0.8, fy=0.8, interpolation=cv2.INTER_AREA)

@@ -9,11 +9,13 @@ from facecase.base import keys
 from facecase.base.cases import CaseBase
 from facecase.base.crops import Crop
 from facecase.base.edit import Edit
+from facecase.base.replay import stored_events
 from facecase.base.reviews import Outcome, Result, Review, outcome, parse_review, result, settle, submit
 from facecase.base.store import entry_time
 from facecase.base.verdicts import Evidence, Ruling, undo
-from facecase.base.visits import find_visit, sighting, visit_records
+from facecase.base.visits import StoredVisit, find_visit, sighting, visit_records
 from facecase.errors import FacecaseError, Refused
+from facecase.events import TrackEvent
 from facecase.face import Face
 from facecase.methods import Description
 from facecase.recogniser import Recogniser
@@ -120,9 +122,20 @@ class Reviewer:
         if not (visit := find_visit(self._base, review.event)):
             self._wait_if_young(review_id)
             raise Refused(_NO_EVENT)
+        if review.verdict == "confirm" and not review.force and self._changed_hands(review.event, visit):
+            raise Refused(
+                "the visit was later taken for someone else, so its kept face may not be that event's: "
+                "review its latest event, or force it"
+            )
         group = visit.record.group if review.group else None
         others = self._base.texts("ZRANGE", keys.group(group), 0, -1) if group else []
         return list(dict.fromkeys([visit.record.track, *others]))
+
+    def _changed_hands(self, event_id: str, visit: StoredVisit) -> bool:
+        """Whether the event named someone whom its unreviewed track has since lost, as when two people cross."""
+        event = stored_events(self._base, [event_id]).get(event_id)
+        named = self._base.person(event.person_id or "") if isinstance(event, TrackEvent) else None
+        return named is not None and named != visit.person and not visit.record.verdict
 
     def _wait_if_young(self, review_id: str) -> None:
         if abs(self._base.clock() - entry_time(review_id)) < _EVENT_PATIENCE:
