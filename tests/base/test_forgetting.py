@@ -95,6 +95,16 @@ def test_nothing_of_a_forgotten_person_stays_on_disk(settings, looks, own_server
         assert [event for _, event in replay.events_after(base, "0")[1]] == stored
 
 
+def test_an_archive_with_a_forgotten_name_in_its_path_is_still_listed_for_others(site, tmp_path):
+    site.enrol(GRACE)
+    site.enrol(EILEEN)
+    export_archive(site.base, tmp_path / "Grace Hopper's backup.zip")
+    forget(site.base, site.settings, GRACE)
+    assert not files_holding(site.settings.data_folder, b"Hopper", b"hopper")
+    (copy,) = forget(site.base, site.settings, EILEEN)
+    assert "backup.zip" in copy
+
+
 def test_work_in_flight_brings_nobody_back(site):
     grace = site.enrol(GRACE)
     site.enrol(EILEEN)

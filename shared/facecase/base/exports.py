@@ -14,6 +14,9 @@ from facecase.names import printable
 DRAFT_SUFFIX = ".part"
 """Ends an archive's name while it is written, and stays if the writer is killed."""
 
+UNSPELT = "\ufffd"
+"""Stands in a path for what may not be stored: a control character, or a forgotten name."""
+
 
 class Export(msgspec.Struct, frozen=True):
     """`path` is None for a download, and `person_id` for the whole base."""
@@ -30,7 +33,7 @@ class Export(msgspec.Struct, frozen=True):
     @property
     def deleted(self) -> bool:
         """Known only of files that this host wrote."""
-        if not self.path or self.host != socket.gethostname() or "\ufffd" in self.path:
+        if not self.path or self.host != socket.gethostname() or UNSPELT in self.path:
             return False
         try:
             return not any(Path(self.path + suffix).exists() for suffix in ("", DRAFT_SUFFIX))

@@ -9,7 +9,7 @@ from facecase import events
 from facecase.base import keys
 from facecase.base.cases import CaseBase
 from facecase.base.edit import Edit
-from facecase.base.exports import Export
+from facecase.base.exports import UNSPELT, Export
 from facecase.base.files import rewrite_files
 from facecase.base.records import Case, Change
 from facecase.base.replay import parse_event, without
@@ -66,9 +66,17 @@ class _Scrub:
         self._rebuilder.rebuild(keys.RESULTS, self._sieve_results)
         self._amend_cases()
         self._rebuilder.rebuild(keys.CHANGES, self._sieve_changes)
+        self._amend_exports()
+
+    def _amend_exports(self) -> None:
+        """An archive that holds other people is still listed when those are forgotten, without the name in its path."""
         for export in list(self._base.scan(keys.EXPORTS, Export)):
-            if export.person_id in self._ids or self._mentions(export.path or ""):
-                self._base.ask("HDEL", keys.EXPORTS, export.place)
+            if export.person_id not in self._ids:
+                if not self._mentions(export.path or ""):
+                    continue
+                blanked = msgspec.structs.replace(export, path=self._any_name.sub(UNSPELT, name_key(export.path or "")))
+                self._base.ask("HSET", keys.EXPORTS, blanked.place, msgspec.json.encode(blanked))
+            self._base.ask("HDEL", keys.EXPORTS, export.place)
 
     def _mentions(self, text: str) -> bool:
         return self._any_name.search(name_key(text)) is not None
