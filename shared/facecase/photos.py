@@ -132,7 +132,7 @@ def _decode(file: bytes, side: int) -> tuple[np.ndarray, tuple[int, int]]:
     except Image.DecompressionBombError:
         raise too_large from None
     except UnidentifiedImageError:
-        raise Refused(f"not a photo in one of the formats {', '.join(_FORMATS)}" if file else "empty") from None
+        raise Refused(f"not a photo in one of the formats {', '.join(_FORMATS)}" if file else "an empty file") from None
     except Exception as error:  # decoders raise many kinds
         raise Refused(f"damaged or cut short ({' '.join(str(error).split())})") from None
 

@@ -14,11 +14,6 @@ def changes_after(base: Store, after: str, count: int = 500, block: float = 0) -
     return entries[-1][0] if entries else after, list(filter(None, changes))
 
 
-def latest_change(base: Store) -> str:
-    """The position after which future changes come."""
-    return base.last_entry(keys.CHANGES)
-
-
 def audit(base: Store, before: str | None = None, limit: int = 100) -> list[tuple[str, Change]]:
     """Changes with their positions, newest first. Pass the last position as `before` for the next page."""
     if before and not is_entry_id(before):

@@ -75,7 +75,8 @@ function cameraCard({ camera, removable }, reload) {
   function update(now) {
     if (now.picture) picture.src = `data:image/jpeg;base64,${now.picture}`;
     if (!now.up) picture.removeAttribute("src");
-    fill(over, now.up ? now.picture && overlay(now) : h("p", capital(now.reason ?? "connecting")));
+    const missing = now.up ? "waiting for a picture" : (now.reason ?? "connecting");
+    fill(over, now.up && now.picture ? overlay(now) : h("p", capital(missing)));
     fill(state, now.up ? badge("known", "live") : badge("down"));
     const dropping = now.dropped_fps >= 0.5 && `dropping ${Math.round(now.dropped_fps)} a second`;
     fill(health, now.up && facts(now.size.join("×"), now.fps && `${Math.round(now.fps)} fps`, dropping));
