@@ -29,7 +29,7 @@ def redis_url_command(settings: Settings, as_path: bool, hold: bool) -> None:
     from facecase.base.connection import connect
 
     with connect(settings) as client:
-        path = client.connection_pool.connection_kwargs.get("path")
+        path = client.connection_pool.connection_kwargs.get("path", "")
         if as_path and not path:
             raise ConfigError("this Redis has no socket file: leave out --socket, and use `redis-cli -u`")
         click.echo(path if as_path else client.url)
