@@ -46,6 +46,14 @@ def test_reviews_pushed_with_redis_cli_wait_for_a_keeper(site, program):
     assert (counts(site.base).reviews, counts(site.base).waiting) == (0, 0)
 
 
+def test_catching_up_leaves_no_review_waiting_and_the_recogniser_taught(site):
+    for _ in range(25):
+        reviews.submit(site.base, Review(person="no face"))
+    reviews.submit(site.base, Review(person=GRACE, image=site.looks.jpeg(GRACE)))
+    Keeper(site.base, site.settings, site.recogniser).catch_up()
+    assert (counts(site.base).reviews, len(site.recogniser)) == (0, 1)
+
+
 def test_several_hosts_apply_each_review_once(site):
     ids = [reviews.submit(site.base, Review(person=f"p{n}", event=site.visit(GRACE).id, force=True)) for n in range(12)]
     ids += [reviews.submit(site.base, Review(person="no face")) for _ in range(5)]

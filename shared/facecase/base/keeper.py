@@ -20,6 +20,7 @@ from facecase.recogniser import Recogniser
 from facecase.settings import Settings
 
 _TIDY_EVERY = 10.0
+_LONGEST_CATCH_UP = 30.0
 
 log = logging.getLogger(__name__)
 
@@ -28,12 +29,24 @@ class Keeper:
     def __init__(self, base: CaseBase, settings: Settings, recogniser: Recogniser) -> None:
         self._base = base
         self._settings = settings
-        self._method_key = recogniser.method.key
+        self._recogniser = recogniser
         self._reviewer = Reviewer(base, settings, recogniser)
         self._grouper = Grouper(base, settings, recogniser.method)
         self._tidier: threading.Thread | None = None
         self._tidy_due = 0.0
         self._complaints: dict[str, str] = {}
+
+    def catch_up(self) -> None:
+        """Loads the base and applies the reviews that were pushed while nothing ran, before the first face is judged.
+
+        What a long backlog or a failure leaves, `work` takes over.
+        """
+        self._recogniser.refresh()
+        deadline = time.monotonic() + _LONGEST_CATCH_UP
+        with contextlib.suppress(FacecaseError), self._complaining("reviews wait"):
+            while time.monotonic() < deadline and self._reviewer.apply_waiting(10):
+                pass
+        self._recogniser.refresh()
 
     def work(self, block: float = 0) -> None:
         """Applies reviews and groups visits, or waits up to `block` seconds for a review. Raises `Unavailable`.
@@ -88,7 +101,7 @@ class Keeper:
 
     def _expire(self, now: float) -> None:
         expire(self._base, self._settings, now)
-        retire_descriptions(self._base, self._method_key, now)
+        retire_descriptions(self._base, self._recogniser.method.key, now)
         # What has expired stays in the server's file until that is rewritten. The user's own server has its own rules.
         if not self._settings.redis and self._base.ask("SET", keys.REWRITTEN, 1, "NX", "EX", DAY):
             rewrite_files(self._base)
