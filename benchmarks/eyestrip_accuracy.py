@@ -9,10 +9,10 @@ import numpy as np
 from benchmarks.timing import parser, print_table
 from facecase import methods, scores
 from facecase.face import Face
-from facecase.finding import find_faces
+from facecase.finding import choose, find_faces
 from facecase.methods import Description
 from facecase.methods.eyestrip.strip import strip_face
-from facecase.photos import Photo, read_photo
+from facecase.photos import Photo, photo_files, read_photo
 from facecase.recogniser import decide
 from facecase.settings import Settings
 from facecase.settings.eyestrip import EyeStrip
@@ -83,6 +83,16 @@ class Study:
         return 100 * float(np.mean(first)), 100 * float(np.mean(right)), 100 * float(np.mean(strangers or [0]))
 
 
+def judged_covered(folder: Path, detector: Detector) -> tuple[int, int]:
+    """Of a folder's central faces, how many are unclear for covered eyes, and how many there are."""
+    method = methods.load(Settings(method="eyestrip"))
+    describer, index, reasons = method.describer(), method.index(), []
+    for photo in map(read_photo, photo_files(folder)):
+        if faces := find_faces(photo, detector):
+            reasons.append(index.search(describer.describe(choose(faces, photo, "central").face)).reason)
+    return sum(map(bool, reasons)), len(reasons)
+
+
 def few(people: int) -> list[range]:
     """Ten groups of so many people."""
     return [range(first, first + people) for first in range(1, 41, 4)]
@@ -92,7 +102,10 @@ def main() -> None:
     options = parser(__doc__)
     options.add_argument("--detector", choices=["dlib", "yunet"], default="yunet")
     arguments = options.parse_args()
-    faces = orl_looks(arguments.data, load_detector(load_settings(detector=arguments.detector)))
+    detector, probes = load_detector(load_settings(detector=arguments.detector)), arguments.data / "faces" / "probes"
+    kinds = "bare", "sunglasses", "drawn-sunglasses"
+    print_table(["probes", "covered", "faces"], [[kind, *judged_covered(probes / kind, detector)] for kind in kinds])
+    faces = orl_looks(arguments.data, detector)
     print_table(["of 400 photos", *LOOKS], [["faces found", *(len(faces[look]) for look in LOOKS)]])
     variants = [EyeStrip(addition, texture) for texture in ("weber", "lbp") for addition in (True, False)]
     studies = {variant.variant: Study(faces, variant) for variant in variants}
