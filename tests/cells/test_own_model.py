@@ -34,9 +34,8 @@ def generated(path, head, grid=7, side=112, channels_last=False):
         return node("BatchNormalization", x, *(weights(size) + 1 for _ in range(4)))
 
     x = node("Transpose", "input", perm=[0, 3, 1, 2]) if channels_last else "input"
-    x = normalised(
-        node("Relu", node("Conv", x, weights(8, 3, side // grid, side // grid), strides=[side // grid] * 2)), 8
-    )
+    edges = np.diff(weights(8, 3, side // grid, side // grid - 1), prepend=np.float32(0), append=np.float32(0))
+    x = normalised(node("LeakyRelu", node("Conv", x, edges, strides=[side // grid] * 2), alpha=0.8), 8)
     if head == "depthwise":
         x = node(
             "Flatten",

@@ -29,6 +29,9 @@ _RANK = 48
 _DAMPING = 0.1
 _RATE = 1e-3
 _HEADROOM = 1.2
+_KEPT = 0.7
+"""The share of the change that ships. The rest is mostly noise, and habits of drawn covers that real ones lack."""
+
 _FACES_A_STEP = 8
 _LOOKS_A_FACE = 3
 _BLENDED = 0.6
@@ -132,7 +135,8 @@ class Network(nn.Module):
             sums, features = layer(features, True)
             ranges.append(np.quantile(sums.float().numpy().ravel("K")[::11], [1e-4, 1 - 3e-5]))
             if layer.learns:
-                parts = layer.change()
+                up, down, bias = layer.change()
+                parts = up * _KEPT, down, bias * _KEPT
                 arrays |= {f"{index}.{name}": x.half().numpy() for name, x in zip(ADAPTER_PARTS, parts, strict=True)}
         return arrays | {"ranges": np.array(ranges, np.float32) * _HEADROOM}
 

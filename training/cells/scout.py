@@ -19,10 +19,10 @@ from facecase.vision.detector import Detector
 from facecase.vision.spoiling import spoil
 from training.cells.people import mirrored, nudged, relit, some_covers, some_fault
 
-_COVERS = {"": 20, "mask": 30, "scarf": 3, "sunglasses": 20, "object": 17, "hand": 4, "hat": 1}
-_COVERS |= {"mask hat": 2, "sunglasses hat": 2, "mask sunglasses": 1}
+_COVERS = {"": 15, "mask": 30, "scarf": 3, "sunglasses": 16, "object": 22, "hand": 4, "hat": 1}
+_COVERS |= {"mask hat": 2, "sunglasses hat": 2, "mask sunglasses": 1, "object object": 4}
 _EXAMPLES = 36_000
-_STEPS = 4000
+_STEPS = 9000
 _BATCH = 64
 _SORTING_STEP = 500
 """By this step the scout knows sunglasses and hands, and has not yet learnt that real ones are labelled as skin."""
@@ -133,7 +133,8 @@ def _cropped_tight(face: Face, rng: Generator) -> Face:
 
 def _shown(example: Example, rng: Generator) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """A view, where the anchors lie in it, and what is hidden in it."""
-    to_view = nudged(similarity(example.detected, VIEW_TEMPLATE), rng, rng.choice([0.5, 2, 4]))
+    start = example.detected if rng.random() < 0.85 else example.true  # a second look starts near the truth
+    to_view = nudged(similarity(start, VIEW_TEMPLATE), rng, rng.choice([0.5, 2, 4, 9], p=[0.3, 0.3, 0.3, 0.1]))
     from_true = cv2.invertAffineTransform(similarity(example.true, VIEW_TEMPLATE))
     shifts = cv2.transform(cv2.transform(ANCHORS[None], from_true), to_view)[0] - ANCHORS
     hidden = view(cv2.imdecode(example.hidden_png, cv2.IMREAD_GRAYSCALE), to_view)

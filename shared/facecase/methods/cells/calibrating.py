@@ -23,7 +23,7 @@ from facecase.vision.detector import Detector
 from facecase.vision.spoiling import spoil
 
 _LEAST_PEOPLE = 300
-_LOOKS = ("", "", "mask", "mask", "sunglasses", "object")
+_LOOKS = ("", "", "mask", "mask", "sunglasses", "object", "mask sunglasses")
 """The covers of each face's spoilt copies. A bare copy is always degraded, and a covered one at times."""
 _DEGRADED = 0.3
 _PAIRS = 3_000_000
@@ -58,7 +58,7 @@ def calibrate(network: Network, bytes_in: bool, faces: Sequence[tuple[str, Face]
 def _looks(
     describer: CellDescriber, length: int, faces: Sequence[tuple[str, Face]], detector: Detector, rng: Generator
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The records of each face as it is and spoilt, their people's numbers, and the places of those left as they are."""
+    """The records of each face as it is and spoilt, their people, and the places of those left as they are."""
     records, names, clear = [], list[str](), []
     for name, face in tqdm(faces, desc="calibrating", unit="photo", disable=None):
         clear.append(len(records))

@@ -12,6 +12,9 @@ from facecase.methods.cells.description import SIDE, layout, occlusion, unpack
 from facecase.methods.table import CaseTable
 
 _LEAST_VISIBLE = 0.35
+_TELLING_STRENGTH = 4.0
+"""With eyes, nose and mouth hidden, a match this strong still counts, but its lack does not make a stranger."""
+
 _GROWTH = 256
 _STRENGTH = operator.attrgetter("strength")
 
@@ -66,7 +69,8 @@ class CellIndex:
             hits.append(Hit(owner, table.cases[int(place)], strength))
         hits.sort(key=_STRENGTH, reverse=True)
         seen = occlusion(record)
-        too_hidden = seen.visible_share < _LEAST_VISIBLE or {"eyes", "nose", "mouth"} <= set(seen.hidden)
+        faceless = seen.hidden[-3:] == ["eyes", "nose", "mouth"] and not (hits and hits[0].strength > _TELLING_STRENGTH)
+        too_hidden = faceless or seen.visible_share < _LEAST_VISIBLE
         return Retrieval(hits, seen, "too hidden" if too_hidden else None)
 
     def agreement(self, probe: Description, case: str) -> np.ndarray:

@@ -19,7 +19,13 @@ VIEW_SIDE = 128
 MAP_SIDE = 28
 """The side of the map of what is hidden, which covers the template."""
 
-VIEW_TEMPLATE = TEMPLATE + (VIEW_SIDE - 112) / 2
+_MARGIN = (VIEW_SIDE - 112) / 2
+_CROP = np.array([[1, 0, -_MARGIN], [0, 1, -_MARGIN], [0, 0, 1]])
+_MOST_LOOKS = 3
+_SMALL_SHIFT = 6
+"""After a larger correction, in pixels, the scout looks again."""
+
+VIEW_TEMPLATE = TEMPLATE + _MARGIN
 ANCHORS = np.array([[44.0, 64.0], [84.0, 84.0]])
 """Two points of a well aligned view. The scout says how far from there they lie in the view that it is given."""
 
@@ -31,11 +37,15 @@ class Scout:
     def look(self, face: Face) -> tuple[np.ndarray, np.ndarray]:
         """The aligned face, (112, 112, 3) uint8 BGR, and how hidden each part of it is, from 0 to 1."""
         to_view = similarity(face.landmarks, VIEW_TEMPLATE)
-        seen = view(face.image, to_view).transpose(2, 0, 1)[None].astype(np.float32)
-        shifts, hidden = self._session.run(None, {"view": seen})
-        correction = similarity(ANCHORS + shifts.reshape(2, 2), ANCHORS - (VIEW_SIDE - 112) / 2)
-        picture = _warp(face.image, correction @ np.vstack([to_view, (0, 0, 1)]), 112)
-        to_map = _enlarging(MAP_SIDE / 112)[:2, :] @ np.vstack([correction, (0, 0, 1)]) @ _enlarging(8)
+        for _ in range(_MOST_LOOKS):
+            seen = view(face.image, to_view).transpose(2, 0, 1)[None].astype(np.float32)
+            shifts, hidden = self._session.run(None, {"view": seen})
+            correction = np.vstack([similarity(ANCHORS + shifts.reshape(2, 2), ANCHORS), (0, 0, 1)])
+            to_view = correction[:2] @ np.vstack([to_view, (0, 0, 1)])
+            if np.abs(shifts).max() < _SMALL_SHIFT:
+                break
+        picture = _warp(face.image, _CROP[:2] @ np.vstack([to_view, (0, 0, 1)]), 112)
+        to_map = _enlarging(MAP_SIDE / 112)[:2] @ _CROP @ correction @ _enlarging(8)
         return picture, _warp(hidden[0, 0], to_map, MAP_SIDE)
 
 
