@@ -27,6 +27,8 @@ class Source:
 def source(camera: Camera, substream: bool = False) -> Source:
     """Raises `ConfigError` for a URL that cannot be right. No message repeats any of it."""
     text = ((camera.substream or "") if substream else camera.url).strip()
+    if text.count("@") > 50:
+        raise ConfigError("the URL has too many @: write rtsp://USER:PASSWORD@HOST:PORT/PATH")
     if url := _URL.fullmatch(text):
         scheme = url["scheme"].lower()
         if scheme == "file":
@@ -47,10 +49,7 @@ def _file(text: str) -> Source:
 
 
 def _stream(scheme: str, rest: str, camera: Camera) -> Source:
-    """People type passwords without escaping them, so the host is what follows the last `@`."""
-    login, _, place = rest.rpartition("@")
-    if "/" in login.partition(":")[0] or re.match(r"[\w.-]+\.\w+:\d+/", login):  # that `@` is in the path
-        login, place = "", rest
+    login, place = _split_login(rest)
     if not (parts := _HOST.fullmatch(place)) or int(parts["port"] or 0) > 65535:
         raise ConfigError(f"the URL has no valid host and port: write {scheme}://USER:PASSWORD@HOST:PORT/PATH")
     user, _, password = (unquote(part) for part in login.partition(":"))
@@ -59,6 +58,16 @@ def _stream(scheme: str, rest: str, camera: Camera) -> Source:
         raise ConfigError("there is a password but no username: add one")
     login = f"{quote(user, safe='')}:{quote(password, safe='')}@" if user else ""
     return Source("stream", f"{scheme}://{login}{place}", f"{scheme}://{parts['host']}")  # paths hold passwords too
+
+
+def _split_login(rest: str) -> tuple[str, str]:
+    """People type passwords without escaping them, so the host follows the last `@` that is not plainly in the path."""
+    login, _, place = rest.rpartition("@")
+    after_host = re.match(r"([^:/]*|[\w-]+\.[\w.-]+:\d+)/", login)
+    in_field = re.search(r"/.*\w=", login) and not re.match(r"[\w.-]+[:/]", place)
+    if after_host or in_field:
+        login = _split_login(login)[0]
+    return login, rest.removeprefix(f"{login}@")
 
 
 def _password(camera: Camera) -> str | None:

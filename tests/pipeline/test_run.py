@@ -1,5 +1,6 @@
 import json
 import socket
+from pathlib import Path
 
 import av
 import numpy as np
@@ -89,10 +90,28 @@ def test_someone_who_stands_still_is_one_visit(enrolled, tmp_path):
     assert run.seen("left")[0]["duration"] == pytest.approx(40, abs=0.4)
 
 
-def test_a_stranger_who_takes_someones_place_does_not_keep_their_name(enrolled, tmp_path):
-    cast = [scenes.Appearance(photo(name), at, at + 3, (320, 180), sway=0) for name, at in ((KNOWN, 0), (STRANGER, 3))]
-    run = watch(enrolled, film(tmp_path / "swap.mkv", 7, *cast))
-    assert [(each["person"], each["media_time"] // 1) for each in run.seen("identity")] == [(KNOWN, 0), (None, 3)]
+@pytest.mark.parametrize("gap", [0, 0.6])
+def test_whoever_takes_someones_place_is_another_visit(enrolled, tmp_path, gap):
+    turns = ((KNOWN, 0), (STRANGER, 3), (KNOWN, 6))
+    cast = [scenes.Appearance(photo(name), at, at + 3 - gap, (320, 180), sway=0) for name, at in turns]
+    run = watch(enrolled, film(tmp_path / "swap.mkv", 10, *cast))
+    identities = [(each["person"], each["media_time"] // 1) for each in run.seen("identity")]
+    assert identities == [(KNOWN, 0), (None, 3), (KNOWN, 6)]
+    assert len({each["track"] for each in run.seen("left")}) == 3
+
+
+@pytest.mark.parametrize(("codec", "rate"), [("mjpeg", 5), ("h264", 2)])
+def test_a_slow_camera_misses_no_short_visit(enrolled, tmp_path, codec, rate):
+    cast = [scenes.Appearance(photo(), 1 + 2.6 * turn, 1.5 + 2.6 * turn, (320, 180), 4) for turn in range(5)]
+    clip = write_clip(tmp_path / "slow.mkv", scenes.frames(ROOM, cast, 14, rate), rate, codec)
+    assert [each["person"] for each in watch(enrolled, clip).seen("left")] == [KNOWN] * 5
+
+
+def test_a_damaged_list_of_added_cameras_stops_no_other(enrolled, recording):
+    (Path(enrolled) / "cameras.json").write_text("{")
+    with RtspServer(recording(), 99) as camera, Running(enrolled, camera.url) as run:
+        run.wait_for("left", person=KNOWN)
+    assert run.log.count("cameras.json is damaged") == 1
 
 
 def test_someone_enrolled_while_in_view_is_named(settings, tmp_path):

@@ -26,9 +26,13 @@ def test_a_password_arrives_whole_however_it_is_given(password):
         assert origin.label == "rtsp://cam.local:554"
 
 
-@pytest.mark.parametrize("url", ["rtsp://cam.local/live@2", "rtsp://10.0.0.2:554/live@2", "rtsp://[::1]:554/live"])
-def test_a_url_without_a_login_stays_as_it_is(url):
-    assert source(Camera(url)).address == url
+@pytest.mark.parametrize(
+    "rest",
+    ["cam/live@2", "10.0.0.2:554/live@2", "[::1]:554/live", "cam:554/s?password=top@secret", "u:p@cam/s?key=a@secret"],
+)
+def test_an_at_sign_in_the_path_is_no_login(rest):
+    origin = source(Camera(f"rtsp://{rest}"))
+    assert origin.address == f"rtsp://{rest}" and "secret" not in origin.label
 
 
 @pytest.mark.parametrize(

@@ -48,6 +48,13 @@ def test_a_poster_is_one_track_for_days_though_the_detector_wavers_and_people_bl
         assert tracker.tracks == poster
 
 
+def test_a_poster_in_a_busy_corridor_is_one_track():
+    tracker, tracks = Tracker(), set()
+    for step in range(18_000):  # blocked for 1.6 s of every 30
+        tracks.update(tracker.update(step / 5, [spot(0)] * (step % 150 < 142), looked))
+    assert len(tracks) == 1
+
+
 def test_someone_else_in_the_place_of_a_long_stay_is_a_new_track():
     tracker = Tracker()
     first = tracker.update(0, [spot(0)], looked)

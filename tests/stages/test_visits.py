@@ -30,6 +30,9 @@ class Door:
     def decide(self, retrieval):
         return decide(retrieval, self.names, 5, "cells")
 
+    def likeness(self, probe, other):
+        return 9 * (json.loads(probe.data).get("face") == json.loads(other.data).get("face"))
+
     def frame(self, **tracks):
         self.time += 0.1
         states = []
@@ -46,8 +49,8 @@ class Door:
         self.frame()
         return self.said()
 
-    def said(self, track="a"):
-        return [each.person or each.status for each in self.events if kind(each) == "identity" and each.track == track]
+    def said(self, what="identity"):
+        return [each.person or each.status for each in self.events if kind(each) == what]
 
 
 ADA, BOB, NOBODY, POOR = {"ada": 9}, {"bob": 9}, {"bob": 2}, {"ada": 20, "poor": "too blurred"}
@@ -58,7 +61,7 @@ ADA, BOB, NOBODY, POOR = {"ada": 9}, {"bob": 9}, {"bob": 2}, {"ada": 20, "poor":
     [
         ([ADA] * 20, ["Ada"]),
         ([ADA, ADA], ["Ada"]),
-        ([ADA] + [None] * 20, []),
+        ([ADA] + [None] * 20, ["Ada"]),
         ([NOBODY] * 5, ["unknown"]),
         ([{"ada": 30}, NOBODY, NOBODY], ["unknown"]),
         ([{"ada": 30}, NOBODY], ["unknown"]),
@@ -70,13 +73,34 @@ ADA, BOB, NOBODY, POOR = {"ada": 9}, {"bob": 9}, {"bob": 2}, {"ada": 20, "poor":
         ([ADA] * 3 + [NOBODY] + [ADA] * 3, ["Ada"]),
         ([{"ada": 5.2}] * 3 + [{"ada": 4.6}] * 9, ["Ada"]),
         ([{"ada": 5.2}] * 3 + [{"ada": 2}] * 9, ["Ada", "unknown"]),
-        ([{"ada": 30}] * 6 + [NOBODY] * 2, ["Ada", "unknown"]),
-        ([{"ada": 30}] * 6 + [BOB] * 2, ["Ada", "Bob"]),
+        ([ADA] * 6 + [NOBODY] * 3, ["Ada", "unknown"]),
         ([{"ada": 4}] * 3 + [ADA] * 3, ["unknown", "Ada"]),
     ],
 )
 def test_what_a_track_announces(looks, said):
     assert Door().walk(*looks) == said
+
+
+OTHER = {"face": "another"}
+
+
+@pytest.mark.parametrize(
+    ("looks", "left"),
+    [
+        ([ADA] * 6 + [NOBODY | OTHER] * 2, ["Ada", "unknown"]),
+        ([ADA] * 6 + [BOB | OTHER] * 2, ["Ada", "Bob"]),
+        ([NOBODY] * 6 + [ADA | OTHER] * 2, ["unknown", "Ada"]),
+        ([NOBODY] * 6 + [NOBODY | OTHER] * 2, ["unknown", "unknown"]),
+        ([ADA] * 6 + [{"poor": "too blurred"} | OTHER] * 30, ["Ada", "unclear"]),
+        ([ADA] * 6 + [{"poor": "turned away"} | OTHER] * 10 + [ADA], ["Ada"]),
+        ([ADA] * 6 + [NOBODY | OTHER, ADA] * 5, ["Ada"]),
+    ],
+)
+def test_another_face_on_the_same_track_is_another_visit(looks, left):
+    door = Door()
+    assert door.walk(*looks) == door.said("left") == left
+    assert len({each.track for each in door.events[1:]}) == len(left)
+    assert next(each for each in door.events if kind(each) == "left").duration >= 0.5
 
 
 def test_hidden_parts_are_announced_only_when_they_change_for_good():
@@ -96,7 +120,7 @@ def test_one_person_is_not_two_faces_of_a_frame():
     for _ in range(3):
         door.frame(a={"ada": 6}, b=ADA)
     door.walk({"ada": 6}, {"ada": 6})
-    assert (door.said("a"), door.said("b")) == (["unknown"], ["Ada"])
+    assert door.said() == ["unknown", "Ada"]
 
 
 def test_a_face_in_view_is_judged_again_when_its_person_is_enrolled():

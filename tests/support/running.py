@@ -74,7 +74,7 @@ class Running:
     def wait_for(self, kind, after=0, seconds=90, **fields):
         return self.until(lambda: self.seen(kind, after, **fields), seconds)[0]
 
-    def finish(self, seconds=500):
+    def finish(self, seconds=240):
         """Waits for it to end, and returns its exit code."""
         code = self.process.wait(seconds)
         for reader in self._readers:

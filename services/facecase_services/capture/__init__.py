@@ -6,6 +6,7 @@ import time
 from facecase.errors import ConfigError, Refused
 from facecase.settings.added import added_cameras
 from facecase.settings.pipeline import Camera
+from facecase.sources import source
 from facecase_services.capture.watcher import Watcher
 from facecase_services.context import Context
 
@@ -17,11 +18,11 @@ _HANG = 10.0
 def serve(context: Context) -> None:
     """Returns when all cameras are files, and they have ended."""
     settings = context.settings
-    watchers = {name: Watcher(context, name, camera) for name, camera in settings.cameras.items()}
-    for watcher in watchers.values():
-        watcher.start()
+    watchers: dict[str, Watcher] = {}
+    _start(context, watchers, settings.cameras)
     only_files = bool(watchers) and all(watcher.origin.kind == "file" for watcher in watchers.values())
     added: dict[str, Camera] = {}
+    complaint = None
     while not context.stopping.is_set():
         live = [watcher for watcher in watchers.values() if watcher.is_alive() or watcher.origin.kind != "file"]
         if only_files and not live:
@@ -31,7 +32,11 @@ def serve(context: Context) -> None:
         if only_files:
             live[0].join(0.25)
         else:
-            added = _follow_added(context, watchers, added)
+            try:
+                added, complaint = _follow_added(context, watchers, added), None
+            except ConfigError as error:
+                if complaint != (complaint := str(error)):
+                    log.error("%s", error)
             context.stopping.wait(1)
 
     for watcher in watchers.values():
@@ -49,11 +54,16 @@ def _follow_added(context: Context, watchers: dict[str, Watcher], before: dict[s
         if before[name] != now.get(name) and (watcher := watchers.pop(name, None)):
             watcher.stopping.set()
             watcher.join(2)
-    for name, camera in now.items():
-        if before.get(name) != camera:
-            try:
-                watchers[name] = Watcher(context, name, camera)
-                watchers[name].start()
-            except ConfigError as error:
-                log.error("camera %s: %s", name, error)
+    _start(context, watchers, {name: camera for name, camera in now.items() if before.get(name) != camera})
     return now
+
+
+def _start(context: Context, watchers: dict[str, Watcher], cameras: dict[str, Camera]) -> None:
+    for name, camera in cameras.items():
+        try:
+            source(camera)
+        except ConfigError as error:
+            log.error("camera %s: %s", name, error)
+        else:
+            watchers[name] = Watcher(context, name, camera)
+            watchers[name].start()

@@ -1,5 +1,6 @@
 """Turns one connection's packets into timed frames, decoding no more of them than it must."""
 
+import copy
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -17,7 +18,8 @@ _MOST_IDLE_BYTES = 256
 """A packet that only repeats the last frame is smaller than this, unless noise or a constant bit rate fills it."""
 _IDLE_SLACK = 48
 """The smallest face takes several times as many bytes to appear."""
-_MOST_HELD = 300
+_MOST_HELD_PIXELS = 150 * 1920 * 1080
+"""Catching up must take well under a second."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,7 +54,8 @@ class Decoder:
 
     def __init__(self, stream: VideoStream, tally: Tally) -> None:
         self._codec = stream.codec_context
-        self._tick = float(stream.time_base or 0)
+        # FFmpeg stamps MJPEG over HTTP at 25 frames a second, whatever its rate.
+        self._tick = 0.0 if stream.container.format.name == "mpjpeg" else float(stream.time_base or 0)
         self._clock = Clock(1 / float(stream.guessed_rate or 25))
         self._tally = tally
         self._reformatter = VideoReformatter()
@@ -63,6 +66,10 @@ class Decoder:
     @property
     def time(self) -> float:
         return self._clock.time
+
+    def time_of(self, packet: "av.Packet[Any]", arrived: float | None) -> float:
+        """What the time will be once a packet whose frame stands alone is fed."""
+        return copy.copy(self._clock).tick(self._seconds(packet.pts), arrived)
 
     def is_idle(self, packet: "av.Packet[Any]") -> bool:
         """Whether a packet is too small to show anything new."""
@@ -81,16 +88,17 @@ class Decoder:
         in_order = not self._codec.has_b_frames
         if packet.is_keyframe or self.frames_stand_alone:
             self._held.clear()
-        if may_hold and in_order and self._frame and packet.size and len(self._held) < _MOST_HELD:
+        room = len(self._held) * max(self._codec.width * self._codec.height, 1 << 20) < _MOST_HELD_PIXELS
+        if may_hold and in_order and room and self._frame and packet.size:
             self._held.append(packet)
-            yield Moment(self._time(packet.pts, arrived), self._frame)
+            yield Moment(self._clock.tick(self._seconds(packet.pts), arrived), self._frame)
             return
         for earlier in self._held:
             self._decode(earlier)
         self._held.clear()
         for frame in self._decode(packet):
             self._frame = frame
-            yield Moment(self._time(frame.pts, arrived), frame)
+            yield Moment(self._clock.tick(self._seconds(frame.pts), arrived), frame)
 
     def picture(self, frame: av.VideoFrame) -> Picture:
         """The frame's planes, upright. The usual formats are not copied."""
@@ -104,8 +112,8 @@ class Decoder:
         full_range = frame.color_range == ColorRange.JPEG or frame.format.name == "yuvj420p"
         return Picture(y, u, v, full_range, frame.colorspace == Colorspace.ITU709)
 
-    def _time(self, stamp: int | None, arrived: float | None) -> float:
-        return self._clock.tick(None if stamp is None else stamp * self._tick, arrived)
+    def _seconds(self, stamp: int | None) -> float | None:
+        return None if stamp is None else stamp * self._tick
 
     def _decode(self, packet: "av.Packet[Any]") -> list[av.VideoFrame]:
         try:

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 import av
 from av.codec.hwaccel import HWAccel
@@ -23,6 +24,9 @@ _STREAM_OPTIONS = {
     "reorder_queue_size": "0",
 }
 
+_LENIENT: dict[str, Any] = {"metadata_errors": "replace"} if av.__version__.startswith("18.") else {}
+"""PyAV 18 fails on a title that is not UTF-8, and PyAV 19 has no such argument."""
+
 
 class CameraDown(Unavailable):
     """A source cannot be read. The message is safe to show."""
@@ -35,15 +39,25 @@ class PasswordRefused(CameraDown):
 @contextmanager
 def opened(origin: Source, hardware: str | None = None) -> Iterator[tuple[InputContainer, VideoStream]]:
     """Raises `CameraDown`, also for what goes wrong inside the block."""
+    with explained(origin), _open(origin, hardware) as container:
+        stream = container.streams.best("video")
+        if not isinstance(stream, VideoStream) or stream.codec_context is None:
+            raise CameraDown(f"{origin.label} has no video that can be decoded: use H.264, H.265 or MJPEG")
+        stream.codec_context.thread_count = 1  # threads would hold frames back
+        yield container, stream
+
+
+@contextmanager
+def explained(origin: Source) -> Iterator[None]:
+    """Turns whatever goes wrong into `CameraDown`."""
     try:
-        with _open(origin, hardware) as container:
-            stream = container.streams.best("video")
-            if not isinstance(stream, VideoStream) or stream.codec_context is None:
-                raise CameraDown(f"{origin.label} has no video that can be decoded: use H.264, H.265 or MJPEG")
-            stream.codec_context.thread_count = 1  # threads would hold frames back
-            yield container, stream
+        yield
     except (av.FFmpegError, OSError) as error:
-        raise _explained(error, origin) from None
+        raise _down(error, origin) from None
+    except CameraDown:
+        raise
+    except Exception as error:  # one odd camera must not take the others down
+        raise CameraDown(f"cannot read {origin.label}: {type(error).__name__}") from None
 
 
 def frames(camera: Camera) -> Iterator[av.VideoFrame]:
@@ -65,10 +79,10 @@ def _open(origin: Source, hardware: str | None) -> InputContainer:
     elif origin.kind == "webcam":
         address, layout, options = f"/dev/video{address}" if address.isdigit() else address, "v4l2", {}
     timeout = None if origin.kind == "file" else (2 * TIMEOUT, TIMEOUT)
-    return av.open(address, "r", layout, dict(options), timeout=timeout, hwaccel=decoder, metadata_errors="replace")
+    return av.open(address, "r", layout, dict(options), timeout=timeout, hwaccel=decoder, **_LENIENT)
 
 
-def _explained(error: av.FFmpegError | OSError, origin: Source) -> CameraDown:
+def _down(error: av.FFmpegError | OSError, origin: Source) -> CameraDown:
     cause = error.strerror or type(error).__name__
     if origin.kind != "stream":
         return CameraDown(f"cannot read {origin.label}: {cause}")

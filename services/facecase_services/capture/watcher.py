@@ -18,7 +18,7 @@ from facecase.views import Tally
 from facecase.wire import MOST_SIDE, Frame, Stamp
 from facecase_services.capture.decoder import Decoder, Moment
 from facecase_services.capture.feed import Feed
-from facecase_services.capture.source import CameraDown, PasswordRefused, opened
+from facecase_services.capture.source import CameraDown, PasswordRefused, explained, opened
 from facecase_services.capture.substream import Substream
 from facecase_services.context import Context
 from facecase_services.link import Sender
@@ -91,7 +91,8 @@ class Watcher(threading.Thread):
             self._begin_connection()
             feed = Feed(self.origin, self.camera.hardware, self._tally)
             try:
-                self._follow(feed)
+                with explained(self.origin):
+                    self._follow(feed)
             except CameraDown as error:
                 feed.close()
                 if self._media_time > 5:
@@ -124,7 +125,7 @@ class Watcher(threading.Thread):
         resting = decoder.time - self._gate.moved > _RESTING_AFTER and decoder.is_idle(packet)
         if self._substream and self._substream.is_still():
             resting = not wishes.wanted and not self._is_watched()
-        unneeded = decoder.frames_stand_alone and not self._gate.is_due(decoder.time, wishes)
+        unneeded = decoder.frames_stand_alone and not self._gate.is_due(decoder.time_of(packet, arrived), wishes)
         moments = list(decoder.feed(packet, arrived, may_hold=resting or unneeded))
         self._busy += time.thread_time() - began
         for moment in moments:

@@ -30,8 +30,7 @@ def serve(context: Context) -> None:
         if frame.regions:
             stamp.stages["detect"] = time.perf_counter() - began
         if sighting:
-            sender.wait(context.beat)
-            sender.send(sighting)
+            sender.pass_on(sighting)
         return replace(wishes, watched=sender.wishes.watched)
 
     while not context.stopping.is_set():

@@ -9,6 +9,7 @@ from facecase.base.connection import LONGEST_BLOCK, connect
 from facecase.base.journal import Journal
 from facecase.base.keeper import Keeper
 from facecase.recogniser import Recogniser
+from facecase.stages.judge import CaseJudge
 from facecase.stages.visits import Visits
 from facecase.wire import Sighting, Wishes
 from facecase_services.context import Context
@@ -30,10 +31,10 @@ def serve(context: Context) -> None:
         recogniser = Recogniser(base, settings, methods.load(settings))
         herald = Herald(context, Journal(base, settings), recogniser)
         screen, receiver = Screen(context, recogniser.method.extent), Receiver(context, "match", Sighting)
-        recogniser.refresh()
+        keeper = Keeper(base, settings, recogniser)
+        keeper.catch_up()
         if not len(recogniser):
             log.warning("nobody is enrolled yet, so every face is unknown: add people with `facecase enroll`")
-        keeper = Keeper(base, settings, recogniser)
         chores.repeat(lambda: recogniser.refresh(LONGEST_BLOCK), context.stopping, on_return="Redis is back")
         chores.repeat(lambda: keeper.work(LONGEST_BLOCK), context.stopping)
 
@@ -44,13 +45,16 @@ def serve(context: Context) -> None:
             cameras.reconsider()
             cameras.close_silent(_SILENCE, "no word from its capture")
         cameras.close_silent(0, "stopped")
-        screen.close()
-        herald.close()
+        try:
+            screen.close()
+        finally:
+            herald.close()
 
 
 class _Cameras:
     def __init__(self, recogniser: Recogniser, herald: Herald, screen: Screen, base: CaseBase) -> None:
         self._recogniser, self._herald, self._screen, self._base = recogniser, herald, screen, base
+        self._judge = CaseJudge(recogniser)
         self._visits: dict[str, Visits] = {}
         self._heard: dict[str, float] = {}
         self._version, self._reconsidered = recogniser.version, 0.0
@@ -58,7 +62,7 @@ class _Cameras:
     def stage(self, sighting: Sighting) -> Wishes:
         stamp, began = sighting.stamp, time.perf_counter()
         if stamp.camera not in self._visits:
-            self._visits[stamp.camera] = Visits(stamp.camera, self._recogniser)
+            self._visits[stamp.camera] = Visits(stamp.camera, self._judge)
         visits, self._heard[stamp.camera] = self._visits[stamp.camera], time.monotonic()
         self._herald.announce(visits.update(sighting))
         if "extract" in stamp.stages:

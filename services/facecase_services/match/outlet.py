@@ -43,8 +43,8 @@ class Outlet(Generic[T]):
             time.sleep(0.01)
             if self.backlog < left:
                 left, since = self.backlog, time.monotonic()
-        if self.backlog:
-            raise Unavailable(f"{self.backlog} events did not reach {self._name}, and are lost")
+        if lost := self.backlog + self._lost:
+            raise Unavailable(f"{lost} events did not reach {self._name}, and are lost")
 
     def _work(self) -> None:
         while True:

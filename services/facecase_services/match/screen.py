@@ -1,5 +1,6 @@
 """Shows each camera's state to whoever watches: the page, the metrics, and the films of `run --draw`."""
 
+import logging
 import time
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -7,12 +8,15 @@ from typing import TYPE_CHECKING
 import msgspec
 import zmq
 
+from facecase.errors import Unavailable
 from facecase.views import TrackView, View, picture_topic, view_topic
 from facecase.wire import Stamp
 from facecase_services.context import Context
 
 if TYPE_CHECKING:
     from facecase_services.match.film import Film
+
+log = logging.getLogger(__name__)
 
 
 class Screen:
@@ -22,6 +26,7 @@ class Screen:
         self._draw = context.settings.draw
         self._topics: set[bytes] = set()
         self._films: dict[str, Film] = {}
+        self._failure: Unavailable | None = None
 
     def is_watched(self, camera: str) -> bool:
         return picture_topic(camera) in self._topics
@@ -47,14 +52,20 @@ class Screen:
         self._publish(view_topic(stamp.camera), view)
         if stamp.preview:
             self._publish(picture_topic(stamp.camera), msgspec.structs.replace(view, picture=stamp.preview))
-        if stamp.preview and self._draw:
+        if stamp.preview and self._draw and not self._failure:
             from facecase_services.match.film import Film
 
-            if stamp.camera not in self._films:
-                self._films[stamp.camera] = Film(Path(self._draw), stamp.camera)
-            self._films[stamp.camera].add(view, stamp.preview, stamp.media_time)
+            try:
+                if stamp.camera not in self._films:
+                    self._films[stamp.camera] = Film(Path(self._draw), stamp.camera)
+                self._films[stamp.camera].add(view, stamp.preview, stamp.media_time)
+            except Unavailable as error:
+                log.error("%s. Recognition goes on without --draw", error)
+                self._failure = error
 
     def close(self) -> None:
+        if self._failure:
+            raise self._failure
         for film in self._films.values():
             film.close()
 

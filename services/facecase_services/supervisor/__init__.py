@@ -56,16 +56,20 @@ class Supervisor:
                 when_ready()
 
     def stop(self) -> FacecaseError | None:
-        """Lets each stage pass on what it holds. Returns what went wrong in finishing, if anything."""
+        """Lets each stage pass on what it holds, while it shows life.
+
+        Returns what went wrong in finishing, if anything."""
         trouble = None
         for worker in self._workers:
             working = worker.ready
             if working:
                 worker.process.terminate()
                 worker.process.send_signal(signal.SIGCONT)
-                deadline = time.monotonic() + _PATIENCE_WHEN_STOPPING
-                while not worker.gone and time.monotonic() < deadline:
+                asked = time.monotonic()
+                while not worker.gone and min(time.monotonic() - asked, worker.silence()) < _PATIENCE_WHEN_STOPPING:
                     self._listen(0.1)
+                if not worker.gone:
+                    log.error("%s did not stop, and was killed", worker.name)
             worker.kill()
             last = worker.last_words
             if last and last.error and (working or last.exit_code == 1):

@@ -60,9 +60,11 @@ class Worker:
             if report.exit_code is not None:
                 self.last_words = report
 
+    def silence(self) -> float:
+        return time.monotonic() - self._heard
+
     def hangs(self) -> bool:
-        limit = _HANG if self.ready else _HANG_WHILE_STARTING
-        return self.instructed and not self.gone and time.monotonic() - self._heard > limit
+        return self.instructed and not self.gone and self.silence() > (_HANG if self.ready else _HANG_WHILE_STARTING)
 
     def kill(self) -> None:
         if self.gone:

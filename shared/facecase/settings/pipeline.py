@@ -16,7 +16,7 @@ Link = Literal["detect", "extract", "match", "views", "events"]
 
 
 class Camera(Section, frozen=True):
-    url: Annotated[str, Meta(min_length=1)]
+    url: Annotated[str, Meta(min_length=1, max_length=2000)]
     username: str | None = None
     password: str | None = None
     password_file: str | None = None

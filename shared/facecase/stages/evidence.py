@@ -11,7 +11,6 @@ from facecase.methods import Description, Hit, Retrieval
 
 _KEPT = 6
 _MOST_STRENGTH_OVER_MEDIAN = 2.0
-_NO_LIKENESS = 1.5
 
 
 @dataclass
@@ -59,17 +58,10 @@ class Evidence:
         if self.occlusion is None or latest[0].hidden == latest[-1].hidden:
             self.occlusion = latest[-1]
 
-    def doubts(self, person: str | None) -> bool:
-        """Whether the latest glimpse disagrees with the others, so that another would settle something."""
-        latest = (self.usable or self.glimpses)[-1]
-        hides_other = self.occlusion is not None and latest.retrieval.occlusion.hidden != self.occlusion.hidden
-        return hides_other or (person is not None and latest.strength(person) < _NO_LIKENESS)
-
-    def forget_if_not(self, person: str) -> None:
-        """Two glimpses in a row that are nothing like `person` mean that the track has passed to someone else."""
-        latest = self.usable[-2:]
-        if len(latest) == 2 and all(glimpse.strength(person) < _NO_LIKENESS for glimpse in latest):
-            self.glimpses = latest
+    def hidden_parts_differ(self) -> bool:
+        """Whether the latest glimpse disagrees with `occlusion`."""
+        latest = (self.usable or self.glimpses)[-1].retrieval.occlusion
+        return self.occlusion is not None and latest.hidden != self.occlusion.hidden
 
     def combined(self) -> Retrieval:
         """What the glimpses retrieve together."""

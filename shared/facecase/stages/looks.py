@@ -34,31 +34,32 @@ class Looks:
         self._tried = -math.inf
         self._patch: np.ndarray | None = None
         self._changed = False
-        """The last look was at a sudden change, which takes a second look to be believed."""
+        """The last look was at a sudden change or a return, which takes a second look to be believed."""
 
     def is_wanted(self, time: float, curious: bool) -> bool:
         """Whether to look at the track although nothing moves there."""
         track = self._track
         if track.missed is not None:
             return time - track.missed < 0.1
-        owed = curious or self._changed or 0 < self.count < _FIRST_LOOKS
+        owed = (
+            curious or self._changed or (self.count > 0 and (self.count < _FIRST_LOOKS or track.returned > self._tried))
+        )
         return self._is_young(time) or (owed and time - max(self._tried, track.seen) > _PAUSE)
 
     def take(self, region: Picture, time: float, curious: bool) -> Look | None:
         """A look at the face that the track has just found in `region`, if one is due."""
         spot, young = self._track.spot, self._is_young(time)
-        changed = self._patch is not None and bool(self._patch @ spot.patch < _CHANGED)
+        changed = self._patch is not None and (self._track.returned > self.time or self._patch @ spot.patch < _CHANGED)
         owed = curious or changed or self._changed or self.count < _FIRST_LOOKS or time - self.time > _RECHECK
         if time - self._tried < (0 if young else _PAUSE if owed else _PAUSE_FOR_BETTER):
             return None
         if not owed and self._best * _BETTER > min(1.0, spot.detection.box[2] / 80):
             return None
-        self._tried, self._changed = time, changed
+        self._tried, self._changed = time, bool(changed)
 
         closer = regions.find_again(region, spot.detection, self._detector, self._detector.best_width)
         sure = closer is not None and closer.confidence >= _LEAST_CONFIDENCE
-        reportable = self.count < _FIRST_LOOKS and (self.count or spot.detection.confidence >= _LEAST_CONFIDENCE)
-        if not sure and not reportable:
+        if not sure and not (owed if self.count else spot.detection.confidence >= _LEAST_CONFIDENCE):
             return None
         face = regions.cut(region, closer or spot.detection)
         quality = assess(face, self._least_width)

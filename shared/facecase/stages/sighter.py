@@ -17,8 +17,8 @@ from facecase.wire import Frame, Look, Sighting, TrackState, Wishes
 
 _WHOLE_FRAME_EVERY = 10.0
 _FINELY_EVERY = 0.45
-_PIXELS_FINELY, _PIXELS_WITHOUT_TRACK, _PIXELS_WITH_TRACK = 130_000, 40_000, 12_000
-"""How many pixels a region is searched at."""
+_PIXELS_WITHOUT_TRACK, _PIXELS_WITH_TRACK = 40_000, 12_000
+"""How many pixels a region is searched at between fine searches."""
 _MOST_LOOKS_A_FRAME = 8
 _MOST_FACES = 200
 
@@ -74,7 +74,7 @@ class Sighter:
         """A tracked face that the search overlooks gets a closer look of its own."""
         scope, detector = frame.stamp.scope, self._detector
         tracked = [track for track in self._looks if common(track.spot.detection.pixel_box, region.box)]
-        pixels = _PIXELS_FINELY if finely else _PIXELS_WITH_TRACK if tracked else _PIXELS_WITHOUT_TRACK
+        pixels = None if finely else _PIXELS_WITH_TRACK if tracked else _PIXELS_WITHOUT_TRACK
         faces = regions.search(region, scope, detector, pixels)
         for last in (track.spot.detection for track in tracked):
             if not any(math.dist(last.centre, face.centre) < last.box[2] for face in faces):

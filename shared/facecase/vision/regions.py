@@ -15,19 +15,22 @@ from facecase.vision.scope import Scope
 _PATCH = 12
 _COVERED = 2.6
 """A covered face must be this many times wider than a bare one to be found."""
+_FINER, _FINE_PIXELS = 1.6, 130_000
 _LARGEST_FACE = 260
 """Detectors miss faces much wider than this, so a region that could hold one is searched again, smaller."""
 _MOST_PIXELS = 4096 * 2304
 
 
-def search(region: Picture, scope: Scope, detector: Detector, pixels: int) -> list[Detection]:
+def search(region: Picture, scope: Scope, detector: Detector, pixels: int | None) -> list[Detection]:
     """The faces in a region that the scope admits, in the frame's pixels. Their landmarks may be coarse.
 
     The region is shrunk to about `pixels`, but never so far as to lose the scope's smallest bare face. Someone far
-    away moves only a small region, which is therefore searched finely enough for a small, covered face.
+    away moves only a small region, which is therefore searched finely enough for a small, covered face. Without
+    `pixels` the search is a fine one, for such faces in a large region.
     """
     coarse = detector.least_width / scope.least_face
-    scale = min(max(coarse, math.sqrt(pixels / region.y.size)), coarse * _COVERED, max(coarse, 1.0))
+    least, pixels = (coarse, pixels) if pixels else (coarse * _FINER, _FINE_PIXELS)
+    scale = min(max(least, math.sqrt(pixels / region.y.size)), coarse * _COVERED, max(coarse, 1.0))
     scale = min(scale, math.sqrt(_MOST_PIXELS / region.y.size) if scope.min_face else 1.0)
     found = _detect(region, scale, detector)
     if min(region.y.shape) * scale > 1.4 * _LARGEST_FACE:

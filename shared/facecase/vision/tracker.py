@@ -12,9 +12,10 @@ from facecase.vision.boxes import grown
 
 _GRACE = 1.0
 """Seconds that a face may be missing."""
-_FIXTURE = 30.0
-"""A face that keeps its place for longer may be a poster that people walk past. It gets a tenth of the excess more."""
+_FIXTURE = 10.0
+"""A face that keeps its place for longer may be a poster that people walk past. It gets a fifth of the excess more."""
 _MOST_GRACE = 120.0
+_BLINK = 0.1
 _SAME_PICTURE = 0.9
 _ALIKE = 0.6
 
@@ -37,6 +38,8 @@ class Track:
     id: str = field(default_factory=new_id)
     velocity: tuple[float, float] | None = None
     missed: float | None = None
+    returned: float = -math.inf
+    """When it was last found again after an absence, in which someone else could have taken its place."""
 
     def surroundings(self) -> Box:
         """Where to look for it."""
@@ -61,13 +64,15 @@ class Track:
         (x, y), (new_x, new_y) = self.spot.detection.centre, spot.detection.centre
         if time > self.seen:
             self.velocity = (new_x - x) / (time - self.seen), (new_y - y) / (time - self.seen)
+        if self.missed is not None and time - self.missed > _BLINK:
+            self.returned = time
         interrupted = self.missed is not None and self.seen - self.placed < _FIXTURE
-        if interrupted or math.dist(self.place, (new_x, new_y)) > spot.detection.box[2] / 2:
+        if interrupted or math.dist(self.place, (new_x, new_y)) > spot.detection.box[2] / 5:
             self.place, self.placed = (new_x, new_y), time
         self.spot, self.seen, self.missed = spot, time, None
 
     def is_over(self, time: float) -> bool:
-        grace = min(_GRACE + max(0, self.seen - self.placed - _FIXTURE) / 10, _MOST_GRACE)
+        grace = min(_GRACE + max(0, self.seen - self.placed - _FIXTURE) / 5, _MOST_GRACE)
         return self.missed is not None and time - self.missed > grace
 
 
