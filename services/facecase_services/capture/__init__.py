@@ -3,10 +3,10 @@
 import logging
 import time
 
+from facecase import sources
 from facecase.errors import ConfigError, Refused
 from facecase.settings.added import added_cameras
 from facecase.settings.pipeline import Camera
-from facecase.sources import source
 from facecase_services.capture.watcher import Watcher
 from facecase_services.context import Context
 
@@ -61,7 +61,7 @@ def _follow_added(context: Context, watchers: dict[str, Watcher], before: dict[s
 def _start(context: Context, watchers: dict[str, Watcher], cameras: dict[str, Camera]) -> None:
     for name, camera in cameras.items():
         try:
-            source(camera)
+            sources.source(camera)
         except ConfigError as error:
             log.error("camera %s: %s", name, error)
         else:
