@@ -88,7 +88,8 @@ class Visits:
     def _announce(self, visit: Visit) -> list[Announcement]:
         if (decision := visit.decision) is None:
             return []
-        gist, last = (decision.status, decision.person_id, decision.occlusion.hidden), visit.evidence.glimpses[-1]
+        hidden = None if decision.status == "unclear" else decision.occlusion.hidden  # it flickers on a poor face
+        gist, last = (decision.status, decision.person_id, hidden), visit.evidence.glimpses[-1]
         if visit in self._announced and self._announced[visit][0] == gist:
             return []
         self._announced[visit] = gist, visit.evidence.best
