@@ -126,10 +126,8 @@ def test_someone_enrolled_while_in_view_is_named(settings, tmp_path):
 
 def test_only_faces_in_a_zone_count(enrolled, tmp_path):
     cast = [scenes.Appearance(photo(name), 0, 2, (x, 180)) for name, x in ((KNOWN, 160), (STRANGER, 480))]
-    config = tmp_path / "site.toml"
-    config.write_text(
-        f'[cameras.door]\nurl = "{film(tmp_path / "two.mkv", 2, *cast)}"\nzones = [[[0, 0], [0.5, 0], [0.5, 1], [0, 1]]]'
-    )
+    config, clip = tmp_path / "site.toml", film(tmp_path / "two.mkv", 2, *cast)
+    config.write_text(f'[cameras.door]\nurl = "{clip}"\nzones = [[[0, 0], [0.5, 0], [0.5, 1], [0, 1]]]')
     assert [each["person"] for each in watch(enrolled, "--config", config).seen("identity")] == [KNOWN]
 
 

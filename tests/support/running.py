@@ -61,7 +61,8 @@ class Running:
     def until(self, condition, seconds=90):
         def holds():
             ended = not any(reader.is_alive() for reader in self._readers)
-            assert (result := condition()) or not ended, f"it ended: {self.log}"
+            result = condition()
+            assert result or not ended, f"it ended: {self.log}"
             return result
 
         return eventually(holds, seconds)

@@ -1,0 +1,13 @@
+"""Runs the speed benchmarks of docs/performance.md, each in a process of its own. It takes about half an hour."""
+
+import subprocess
+import sys
+
+from benchmarks.timing import parser
+
+NAMES = ["video", "live", "photos", "cells_speed", "lbp_speed", "eyestrip_speed", "case_base", "page"]
+
+data = parser(__doc__).parse_args().data
+for name in NAMES:
+    print(f"## {name}\n", flush=True)
+    subprocess.run([sys.executable, "-m", f"benchmarks.{name}", "--data", data], check=True)
