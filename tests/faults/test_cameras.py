@@ -18,7 +18,7 @@ from tests.support.waiting import free_port
 
 PASSWORDS = ["canary p@ss:/?#", "canary%23b"]
 LOGINS = [(scheme, password, how) for scheme in ("Basic", "Digest") for password in PASSWORDS for how in ("url", "key")]
-FAULTS = ["Missing", "Silent", "Freezing", "Damaging", "Jumping", "WithOtherTracks"]
+FAULTS = ["Missing", "Silent", "Freezing", "Damaging", "Jumping", "Midway", "WithOtherTracks"]
 LATE_PORT = free_port()
 
 
@@ -54,7 +54,9 @@ def run(recording, tmp_path_factory):
         yield stack.enter_context(running).ready()
 
 
-@pytest.mark.parametrize("camera", ["hevc", "mjpeg", "WithOtherTracks", *(f"login{n}" for n in range(len(LOGINS)))])
+@pytest.mark.parametrize(
+    "camera", ["hevc", "mjpeg", "Midway", "WithOtherTracks", *(f"login{n}" for n in range(len(LOGINS)))]
+)
 def test_it_names_the_visitor(run, camera):
     run.wait_for("identity", camera=camera, person=KNOWN)
 

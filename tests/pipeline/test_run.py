@@ -1,8 +1,14 @@
 import json
 import socket
+import threading
+import time
+from collections import Counter
+from contextlib import suppress
+from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
 import av
+import cv2
 import numpy as np
 import pytest
 import zmq
@@ -105,6 +111,32 @@ def test_a_slow_camera_misses_no_short_visit(enrolled, tmp_path, codec, rate):
     cast = [scenes.Appearance(photo(), 1 + 2.6 * turn, 1.5 + 2.6 * turn, (320, 180), 4) for turn in range(5)]
     clip = write_clip(tmp_path / "slow.mkv", scenes.frames(ROOM, cast, 14, rate), rate, codec)
     assert [each["person"] for each in watch(enrolled, clip).seen("left")] == [KNOWN] * 5
+
+
+def test_thirty_faces_in_a_frame_are_thirty_visits_and_one_name(enrolled, tmp_path):
+    places = [(80 + 160 * column, 90 + 180 * row) for column in range(10) for row in range(3)]
+    cast = [scenes.Appearance(photo(scale=0.55), 0.5, 3, place, 5) for place in places]
+    run = watch(enrolled, film(tmp_path / "crowd.mkv", 3, *cast, background=scenes.backdrop(1600, 540)))
+    assert Counter(each["person"] for each in run.seen("left")) == {KNOWN: 1, None: 29}
+
+
+def test_mjpeg_over_http_is_timed_by_its_arrival(enrolled):
+    pictures = [cv2.imencode(".jpg", frame)[1].tobytes() for frame in list(visit(seconds=4, end=2))[::3]]
+
+    class Camera(BaseHTTPRequestHandler):
+        def do_GET(self):
+            self.wfile.write(b"HTTP/1.0 200 OK\r\nContent-Type: multipart/x-mixed-replace;boundary=next\r\n\r\n")
+            with suppress(OSError):
+                for jpeg in pictures * 30:
+                    head = b"--next\r\nContent-Type: image/jpeg\r\nContent-Length: %d\r\n\r\n" % len(jpeg)
+                    self.wfile.write(head + jpeg + b"\r\n")
+                    time.sleep(0.2)
+
+    with HTTPServer(("127.0.0.1", 0), Camera) as server:
+        threading.Thread(target=server.handle_request, daemon=True).start()
+        with Running(enrolled, f"http://127.0.0.1:{server.server_port}/video") as run:
+            run.until(lambda: len(run.seen("left", person=KNOWN)) >= 2)
+    assert run.seen("left")[1]["duration"] > 0.8
 
 
 def test_a_damaged_list_of_added_cameras_stops_no_other(enrolled, recording):

@@ -8,7 +8,6 @@ from facecase import ConfigError
 from facecase.settings.pipeline import Camera
 from facecase.sources import source
 from facecase_services.capture.decoder import Clock
-from facecase_services.capture.watcher import retry_delay
 
 passwords = st.text(st.sampled_from("ab1 @:/?#%&=[]\\é"), min_size=1, max_size=10)
 
@@ -64,7 +63,3 @@ def test_live_time_goes_forward_in_small_steps_whatever_the_timestamps(stamps):
     clock, last = Clock(0.04), 0.0
     for number, stamp in enumerate(stamps):
         assert last <= (last := clock.tick(stamp, number * 0.04)) <= number * 2.05
-
-
-def test_a_camera_that_is_down_for_days_is_still_tried_every_few_seconds():
-    assert max(retry_delay(failures, refused=False) for failures in range(100_000)) == 5

@@ -81,6 +81,13 @@ class Jumping(Session):
             yield when, [each[:4] + stamp + each[8:] for each in packets]
 
 
+class Midway(Session):
+    """Begins between two key frames."""
+
+    def packets(self):
+        return ((when, packets) for when, packets in super().packets() if when > 0)
+
+
 class WithOtherTracks(Session):
     def media(self):
         audio = ["m=audio 0 RTP/AVP 8", "a=rtpmap:8 PCMA/8000", "a=control:audio"]

@@ -30,7 +30,7 @@ _RESTING_AFTER = 0.4
 _MOST_BLIND = 30.0
 
 
-def retry_delay(failures: int, refused: bool) -> float:
+def _retry_delay(failures: int, refused: bool) -> float:
     """Seconds before the next try. Cameras lock out those who repeat a wrong password quickly."""
     return min(0.25 * 2 ** min(failures, 10), 5.0) * (4 if refused else 1)
 
@@ -102,7 +102,7 @@ class Watcher(threading.Thread):
                     log.warning("camera %s: %s. Retrying", self.name, error)
                 self._report(False, str(error))
                 failures += 1
-                until = time.monotonic() + retry_delay(failures, isinstance(error, PasswordRefused))
+                until = time.monotonic() + _retry_delay(failures, isinstance(error, PasswordRefused))
                 while (left := until - time.monotonic()) > 0 and not self.stopping.is_set():
                     self._idle(min(left, _HEARTBEAT))
             feed.close()
