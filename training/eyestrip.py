@@ -13,7 +13,7 @@ from numpy.random import Generator
 from tqdm import tqdm
 
 from facecase.face import Face
-from facecase.methods.eyestrip import weights
+from facecase.methods import weights
 from facecase.methods.eyestrip.discriminant import fisher_axes, scatter
 from facecase.methods.eyestrip.eyes import find_eyes
 from facecase.methods.eyestrip.index import face_vectors

@@ -13,6 +13,7 @@ from sklearn.utils.extmath import randomized_svd
 from tqdm import tqdm
 
 from facecase.face import Face
+from facecase.methods import weights
 from facecase.methods.lbp import REFERENCE
 from facecase.methods.lbp.descriptors import movement, multi, picture, posed, unit_means
 from facecase.methods.lbp.layout import LAYOUTS
@@ -35,8 +36,7 @@ def main() -> None:
     rng = np.random.default_rng(0)
     sight = fit_sight(list(faces), rng)
     likeness = fit_likeness(list(faces), np.unique(people, return_inverse=True)[1], sight, rng)
-    arrays = asdict(sight) | asdict(likeness)
-    np.savez_compressed(REFERENCE, **{name: np.ascontiguousarray(array, np.float16) for name, array in arrays.items()})
+    weights.save(REFERENCE, asdict(sight) | asdict(likeness))
 
 
 def fit_sight(faces: list[Face], rng: Generator) -> Sight:

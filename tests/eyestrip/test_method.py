@@ -9,8 +9,8 @@ import pytest
 
 from facecase import methods
 from facecase.face import Face
-from facecase.methods import Description
-from facecase.methods.eyestrip import discriminant, weights
+from facecase.methods import Description, weights
+from facecase.methods.eyestrip import discriminant
 from facecase.methods.eyestrip.eyes import find_eyes
 from facecase.methods.eyestrip.strip import strip_face
 from facecase.scores import needed_strength

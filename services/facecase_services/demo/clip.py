@@ -26,11 +26,11 @@ def write_clip(
     with av.open(path, "w") as file:
         stream = file.add_stream(encoder, rate, usual_options | {"g": str(2 * rate)} | options)
         assert isinstance(stream, VideoStream)
-        stream.pix_fmt = pixels or usual_pixels
+        stream.codec_context.pix_fmt = pixels or usual_pixels
         stream.codec_context.thread_count = 1
         for number, image in enumerate(frames):
             if number == 0:
-                stream.height, stream.width = image.shape[:2]
+                stream.codec_context.height, stream.codec_context.width = image.shape[:2]
             file.mux(stream.encode(av.VideoFrame.from_ndarray(image, "bgr24")))
         file.mux(stream.encode())
     return path

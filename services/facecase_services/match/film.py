@@ -36,7 +36,8 @@ class Film:
             x, y, width, height = (round(number * scale) for number in track.box)
             annotate(image, (x, y, width, height), np.array(track.landmarks) * scale, track.decision, view.extent)
         if self._pts < 0:
-            self._stream.height, self._stream.width = (side + side % 2 for side in image.shape[:2])
+            codec = self._stream.codec_context
+            codec.height, codec.width = (side + side % 2 for side in image.shape[:2])
         self._pts += max(1, round((media_time - self._media_time) / _TICK))  # it starts again when a camera reconnects
         self._media_time = media_time
         frame = av.VideoFrame.from_ndarray(np.asarray(image, np.uint8), "bgr24")

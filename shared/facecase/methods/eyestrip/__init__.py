@@ -1,7 +1,6 @@
 """`eyestrip`: who it is from the eyes alone, after Patil, Kothari and Bhurchandi. See docs/eyestrip.md."""
 
-from facecase.methods import Describer, Index, Method
-from facecase.methods.eyestrip import weights
+from facecase.methods import Describer, Index, Method, weights
 from facecase.methods.eyestrip.strip import EXTENT
 from facecase.settings import Settings
 

@@ -4,8 +4,7 @@ import cv2
 import numpy as np
 
 from facecase.face import Face
-from facecase.methods import Description
-from facecase.methods.eyestrip import weights
+from facecase.methods import Description, weights
 from facecase.methods.eyestrip.eyes import find_eyes
 from facecase.methods.eyestrip.patches import patch_histograms
 from facecase.methods.eyestrip.strip import HEIGHT, WIDTH, cut_strip

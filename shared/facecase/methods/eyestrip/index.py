@@ -5,8 +5,8 @@ from collections import Counter
 
 import numpy as np
 
-from facecase.methods import Description, Retrieval, cohort
-from facecase.methods.eyestrip import discriminant, weights
+from facecase.methods import Description, Retrieval, cohort, weights
+from facecase.methods.eyestrip import discriminant
 from facecase.methods.eyestrip.strip import GRID
 from facecase.methods.eyestrip.units import SHAPE, Units
 from facecase.methods.table import CaseTable

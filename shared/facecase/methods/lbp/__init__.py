@@ -1,13 +1,10 @@
 """Local binary pattern histograms with hidden units left out (López-Sánchez, Corchado and González Arrieta)."""
 
-import zlib
-from pathlib import Path
-
-from facecase.methods import Describer, Index, Method
+from facecase.methods import Describer, Index, Method, weights
 from facecase.settings import Settings
 
 EXTENT = (14.0, 16.0, 98.0, 100.0)
-REFERENCE = Path(__file__).with_name("reference.npz")
+REFERENCE = "lbp-reference"
 
 
 def method(settings: Settings) -> Method:
@@ -24,5 +21,5 @@ def method(settings: Settings) -> Method:
         return LbpIndex(options)
 
     alignment = "refined" if options.refine else "detected"
-    key = f"lbp-1-{options.descriptor}-{alignment}-{zlib.crc32(REFERENCE.read_bytes()):08x}"
+    key = f"lbp-1-{options.descriptor}-{alignment}-{weights.checksum(REFERENCE)}"
     return Method("lbp", key, EXTENT, least_width=40, least_people=20, describer=describer, index=index)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, fields
 
 import numpy as np
 
+from facecase.methods import weights
 from facecase.methods.lbp import REFERENCE
 from facecase.methods.lbp.descriptors import movement, multi, picture
 
@@ -68,10 +69,10 @@ class Likeness:
 
     def of(self, units: np.ndarray, visible: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Each `steadied` unit as a vector of length 1, and the amount of each factor in the visible ones."""
-        vectors, weights = np.vecmat(centred(units, self.centre), self.axes), visible.astype(np.float32)
+        vectors, seen = np.vecmat(centred(units, self.centre), self.axes), visible.astype(np.float32)
         count = len(self.factor_spreads)
-        overlap = (weights @ self._overlaps).reshape(count, count) + _RIDGE * np.eye(count, dtype=np.float32)
-        amounts = np.linalg.solve(overlap, weights @ np.vecmat(vectors, self.factors))
+        overlap = (seen @ self._overlaps).reshape(count, count) + _RIDGE * np.eye(count, dtype=np.float32)
+        amounts = np.linalg.solve(overlap, seen @ np.vecmat(vectors, self.factors))
         return of_length_one(vectors - self.factors @ amounts), amounts / self.factor_spreads
 
 
@@ -81,8 +82,6 @@ def of_length_one(vectors: np.ndarray) -> np.ndarray:
 
 @functools.cache
 def reference() -> tuple[Sight, Likeness]:
-    with np.load(REFERENCE) as arrays:
-        sight, likeness = (
-            [arrays[each.name].astype(np.float32) for each in fields(kind)] for kind in (Sight, Likeness)
-        )
+    arrays = weights.load(REFERENCE)
+    sight, likeness = ([arrays[each.name] for each in fields(kind)] for kind in (Sight, Likeness))
     return Sight(*sight), Likeness(*likeness)

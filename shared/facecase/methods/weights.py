@@ -1,4 +1,4 @@
-"""The fitted numbers that ship with the method. Matrices are stored in 8 bits, with a scale for each column."""
+"""The fitted numbers that ship with the methods. Matrices are stored in 8 bits, with a scale for each column."""
 
 import zlib
 from collections.abc import Mapping
@@ -18,8 +18,8 @@ def load(name: str) -> dict[str, np.ndarray]:
 def save(name: str, arrays: Mapping[str, np.ndarray]) -> None:
     stored: dict[str, Any] = {key: array.astype(np.float32) for key, array in arrays.items()}
     for key, array in arrays.items():
-        if array.ndim == 2:
-            scale = (np.abs(array).max(axis=0) / 127 + 1e-12).astype(np.float32)
+        if array.ndim >= 2:
+            scale = (np.abs(array).max(axis=-2, keepdims=True) / 127 + 1e-12).astype(np.float32)
             stored[key], stored[f"{key}.scale"] = (array / scale).round().astype(np.int8), scale
     np.savez_compressed(_FOLDER / f"{name}.npz", **stored)
 
