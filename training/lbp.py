@@ -49,11 +49,11 @@ def fit_sight(faces: list[Face], rng: Generator) -> Sight:
     components = np.concatenate([_through(centred(part, mean), basis) for part in np.array_split(units, 40)])
     textures, texture_bias, covers, cover_bias, visible = _fit_covers(components, (2.5 * covered - 0.4).clip(0, 1))
 
-    weights = 3 / np.sqrt((steps**2).mean(1, keepdims=True) + 4)  # small steps decide where refinement ends
-    components *= (shares(visible) * weights)[..., None]
+    emphasis = 3 / np.sqrt((steps**2).mean(1, keepdims=True) + 4)  # small steps decide where refinement ends
+    components *= (shares(visible) * emphasis)[..., None]
     inputs = components.reshape(len(components), -1)
     ridge = 0.2 * len(inputs) * np.eye(inputs.shape[1])
-    solved = np.linalg.solve(inputs.T @ inputs + ridge, inputs.T @ (steps * weights)).astype(np.float32)
+    solved = np.linalg.solve(inputs.T @ inputs + ridge, inputs.T @ (steps * emphasis)).astype(np.float32)
     return Sight(mean, basis @ textures, texture_bias, covers, cover_bias, basis @ solved.reshape(36, -1, 4))
 
 
