@@ -1,7 +1,6 @@
 """The share of strangers that `cells` names by default: at any size of case base, covered, degraded, or all alike."""
 
 from collections.abc import Sequence
-from itertools import combinations
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +12,8 @@ from facecase.vision import degrade
 from facecase.vision.detector import load_detector
 from facecase.vision.spoiling import spoil
 
-_DRAWS = 20
+_DRAWS = 100
+_SAME_PHOTO = 0.9
 
 
 def named(trials: Sequence[Trial]) -> float:
@@ -32,10 +32,12 @@ def one_each(shots: Sequence[Shot]) -> list[Shot]:
     return list({shot.person: shot for shot in shots}.values())
 
 
-def without_doubles(shots: list[Shot]) -> list[Shot]:
-    """Where one photo is filed under two labels, they are one person, and the second is left out."""
-    faces = [(shot.person, whole(shot.probe.description)) for shot in shots if shot.probe]
-    doubles = {b for (a, first), (b, second) in combinations(faces, 2) if a != b and np.vdot(first, second) > 0.9}
+def without_doubles(shots: list[Shot], earlier: Sequence[Shot] = ()) -> list[Shot]:
+    """Leaves out each person with a photo that was already filed under another label: they are no stranger to it."""
+    found = [shot for shot in (*earlier, *shots) if shot.probe]
+    vectors = np.concatenate([whole(shot.probe.description) for shot in found])
+    pairs = ((found[a].person, found[b].person) for a, b in np.argwhere(np.triu(vectors @ vectors.T > _SAME_PHOTO)))
+    doubles = {second for first, second in pairs if first != second}
     return [shot for shot in shots if shot.person not in doubles]
 
 
@@ -43,8 +45,8 @@ def among_themselves(site: Site, shots: list[Shot], people: int) -> float:
     """Enrols some of a group's people from one photo each, and asks about the others."""
     rng, trials = np.random.default_rng(0), []
     for _ in range(_DRAWS):
-        gallery = one_each([shots[at] for at in rng.permutation(len(shots))])[:people]
-        enrolled = {shot.person for shot in gallery}
+        enrolled = set(rng.choice(sorted({shot.person for shot in shots}), people, replace=False))
+        gallery = one_each([shots[at] for at in rng.permutation(len(shots)) if shots[at].person in enrolled])
         trials += site.trials(gallery, [shot for shot in shots if shot.person not in enrolled])[0]
     return named(trials)
 
@@ -52,8 +54,9 @@ def among_themselves(site: Site, shots: list[Shot], people: int) -> float:
 def main() -> None:
     data: Path = parser(__doc__).parse_args().data
     site = Site()
-    gallery, padding = site.shots(data / "faces/gallery"), one_each(site.shots(data / "faces/train"))
+    gallery = site.shots(data / "faces/gallery")
     bare, masked = (site.shots(data / "faces/strangers" / kind) for kind in ("bare", "mask"))
+    padding = without_doubles(one_each(site.shots(data / "faces/train")), bare)
     strangers = {
         "bare": bare,
         "real masks": masked,

@@ -11,6 +11,7 @@ import pytest
 
 from facecase import networks
 from facecase.face import Face, aligned
+from facecase.methods import weights
 from facecase.methods.cells import graph, sface, shipped
 from facecase.methods.cells.scout import Scout
 from facecase.models import SFACE
@@ -26,7 +27,7 @@ def test_the_cells_add_up_to_the_published_embedding(models, faces, monkeypatch)
     pictures, (layers, head) = [aligned(face) for face in faces], sface.read(models / SFACE.file)
     published = networks.session("", networks.dequantised(models / SFACE.file).SerializeToString)
     first, second = (published.run(None, {"data": cv2.dnn.blobFromImage(x, swapRB=True)})[0] for x in pictures)
-    ranges = np.load(shipped.ADAPTERS)["ranges"]
+    ranges = weights.load(shipped.ADAPTERS)["ranges"]
     for model, least in ((graph.in_floats(layers, head), 0.999), (graph.in_integers(layers, head, ranges), 0.985)):
         session = networks.session("", lambda model=model: model)
         a, b = (session.run(None, {"picture": x[None]})[0].sum(0) for x in pictures)
@@ -34,7 +35,7 @@ def test_the_cells_add_up_to_the_published_embedding(models, faces, monkeypatch)
 
 
 def test_integer_products_cannot_saturate(models):
-    model = graph.in_integers(*sface.read(models / SFACE.file), np.load(shipped.ADAPTERS)["ranges"])
+    model = graph.in_integers(*sface.read(models / SFACE.file), weights.load(shipped.ADAPTERS)["ranges"])
     arrays = [onnx.numpy_helper.to_array(each) for each in onnx.load_from_string(model).graph.initializer]
     summed_in_pairs = [each for each in arrays if each.dtype == np.int8 and each.ndim > 2 and each.shape[1] > 1]
     assert len(summed_in_pairs) == 15
@@ -84,4 +85,4 @@ def test_each_half_loads_only_its_own_libraries(describe, part, unneeded):
 
 
 def test_the_shipped_weights_stay_small():
-    assert sum(file.stat().st_size for file in shipped.FOLDER.iterdir()) < 4_000_000
+    assert sum(file.stat().st_size for file in shipped.SCOUT.parent.iterdir()) < 4_000_000

@@ -7,6 +7,7 @@ import numpy as np
 import torch
 
 from facecase import models
+from facecase.methods import weights
 from facecase.methods.cells import sface, shipped
 from facecase.methods.cells.calibrating import calibrate, labelled_faces
 from facecase.methods.cells.describer import load_network
@@ -36,7 +37,7 @@ def main() -> None:
     if "adapters" in steps:
         torch.manual_seed(0)
         layers, head = sface.read(models.require(models.SFACE, settings))
-        np.savez(shipped.ADAPTERS, **adapters.fit(layers, head, taught, np.random.default_rng(0)))
+        weights.save(shipped.ADAPTERS, adapters.fit(layers, head, taught, np.random.default_rng(0)))
     if "calibration" in steps:
         held_out = [(each.person, each.face) for each in portraits if each.held_out]
         calibrate(load_network(settings), False, held_out, detector).save(shipped.CALIBRATION)

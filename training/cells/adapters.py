@@ -137,8 +137,8 @@ class Network(nn.Module):
             if layer.learns:
                 up, down, bias = layer.change()
                 parts = up * _KEPT, down, bias * _KEPT
-                arrays |= {f"{index}.{name}": x.half().numpy() for name, x in zip(ADAPTER_PARTS, parts, strict=True)}
-        return arrays | {"ranges": np.array(ranges, np.float32) * _HEADROOM}
+                arrays |= {f"{index}-{name}": x.detach().numpy() for name, x in zip(ADAPTER_PARTS, parts, strict=True)}
+        return arrays | {"ranges": np.ravel(ranges) * _HEADROOM}
 
 
 @dataclass(frozen=True)

@@ -9,11 +9,13 @@ import onnx
 import torch
 from numpy.random import Generator
 from onnx import numpy_helper
+from onnx.helper import make_node
 from torch import nn
 from torch.nn import functional
 from tqdm import trange
 
 from facecase.face import Face, similarity
+from facecase.methods.cells.graph import rounded
 from facecase.methods.cells.scout import ANCHORS, VIEW_TEMPLATE, view
 from facecase.vision.detector import Detector
 from facecase.vision.spoiling import spoil
@@ -114,14 +116,21 @@ def _taught(faces: list[Face], made: list[Example], steps: int, rng: Generator) 
 
 
 def _exported(network: Network) -> bytes:
-    """The network as ONNX, with its weights stored as float16."""
     file = io.BytesIO()
     torch.onnx.export(network, (torch.zeros(1, 3, 64, 64),), file, input_names=["view"], dynamo=False)
-    model = onnx.load_from_string(file.getvalue())
-    for tensor in model.graph.initializer:
-        name = tensor.name
-        tensor.CopyFrom(numpy_helper.from_array(numpy_helper.to_array(tensor).astype(np.float16), f"{name}.half"))
-        model.graph.node.insert(0, onnx.helper.make_node("Cast", [tensor.name], [name], to=onnx.TensorProto.FLOAT))
+    return _in_bytes(onnx.load_from_string(file.getvalue()))
+
+
+def _in_bytes(model: onnx.ModelProto) -> bytes:
+    """Stores each filter in 8 bits with a scale. ONNX Runtime widens them once, at load."""
+    for tensor in list(model.graph.initializer):
+        name, values = tensor.name, numpy_helper.to_array(tensor)
+        if values.ndim > 1 and values.size > 5000:
+            whole, scale = rounded(values, tuple(range(1, values.ndim)), 127)
+            tensor.CopyFrom(numpy_helper.from_array(whole, f"{name}.whole"))
+            model.graph.initializer.append(numpy_helper.from_array(scale, f"{name}.scale"))
+            model.graph.node.insert(0, make_node("Cast", [tensor.name], [f"{name}.wide"], to=onnx.TensorProto.FLOAT))
+            model.graph.node.insert(1, make_node("Mul", [f"{name}.wide", f"{name}.scale"], [name]))
     return model.SerializeToString()
 
 

@@ -59,7 +59,7 @@ def _looks(
     describer: CellDescriber, length: int, faces: Sequence[tuple[str, Face]], detector: Detector, rng: Generator
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The records of each face as it is and spoilt, their people, and the places of those left as they are."""
-    records, names, clear = [], list[str](), []
+    records, names, clear = list[np.ndarray](), list[str](), []
     for name, face in tqdm(faces, desc="calibrating", unit="photo", disable=None):
         clear.append(len(records))
         records.append(unpack(describer.describe(face), length))

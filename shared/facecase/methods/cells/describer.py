@@ -11,7 +11,7 @@ import numpy as np
 from facecase import models, networks
 from facecase.errors import Unavailable
 from facecase.face import Face
-from facecase.methods import Description
+from facecase.methods import Description, weights
 from facecase.methods.cells import shipped
 from facecase.methods.cells.description import CELLS, pack
 from facecase.methods.cells.scout import Scout
@@ -67,9 +67,9 @@ def _sface(path: Path, adapted: bool, in_integers: bool) -> bytes:
     from facecase.methods.cells import graph, sface
 
     layers, head = sface.read(path)
-    with np.load(shipped.ADAPTERS) as fitted:
-        layers = sface.adapted(layers, fitted) if adapted else layers
-        return graph.in_integers(layers, head, fitted["ranges"]) if in_integers else graph.in_floats(layers, head)
+    fitted = weights.load(shipped.ADAPTERS)
+    layers = sface.adapted(layers, fitted) if adapted else layers
+    return graph.in_integers(layers, head, fitted["ranges"]) if in_integers else graph.in_floats(layers, head)
 
 
 def _own_model(path: Path, bytes_in: bool) -> bytes:

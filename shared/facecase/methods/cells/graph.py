@@ -60,8 +60,8 @@ def in_integers(layers: list[Layer], head: np.ndarray, ranges: np.ndarray) -> by
     model, node = _blank()
     fast = {"domain": "com.microsoft", "channels_last": 1}
     features, step, zero = PICTURE.name, np.float32(1 / 128), np.uint8(128)
-    for layer, (least, most) in zip(_with_gentle_slopes(layers), ranges, strict=True):
-        weight, unit = _rounded(layer.weight, (1, 2, 3), _SAFE_WEIGHT if layer.groups == 1 else 127)
+    for layer, (least, most) in zip(_with_gentle_slopes(layers), ranges.reshape(-1, 2), strict=True):
+        weight, unit = rounded(layer.weight, (1, 2, 3), _SAFE_WEIGHT if layer.groups == 1 else 127)
         before, bias = (step, zero), np.rint(layer.bias / unit.ravel() / step).astype(np.int32)
         step, zero = np.float32((most - least) / 255), np.uint8(round(255 * least / (least - most)))
         sums = node(
@@ -77,12 +77,12 @@ def in_integers(layers: list[Layer], head: np.ndarray, ranges: np.ndarray) -> by
             **_shape(layer),
             **fast,
         )
-        slope, unit = _rounded(layer.slope.reshape(-1, 1, 1, 1), (0,), 127)
+        slope, unit = rounded(layer.slope.reshape(-1, 1, 1, 1), (0,), 127)
         sloped = node(
             "QLinearConv", sums, step, zero, slope, unit.ravel(), np.int8(0), step, zero, group=len(slope), **fast
         )
         features = node("Max", sums, sloped)
-    weight, unit = _rounded(head, (1,), _SAFE_WEIGHT)
+    weight, unit = rounded(head, (1,), _SAFE_WEIGHT)
     cells = node("MatMulInteger", node("Reshape", features, np.array([CELLS, 1, -1])), weight, zero)
     node.give(node("Mul", node("Cast", cells, to=TensorProto.FLOAT), unit * step))
     return model.SerializeToString()
@@ -98,9 +98,9 @@ def _shape(layer: Layer) -> dict[str, Any]:
     return {"group": layer.groups, "strides": [layer.stride] * 2, "pads": [layer.weight.shape[2] // 2] * 4}
 
 
-def _rounded(values: np.ndarray, axes: tuple[int, ...], most: int) -> tuple[np.ndarray, np.ndarray]:
+def rounded(values: np.ndarray, axes: tuple[int, ...], most: int) -> tuple[np.ndarray, np.ndarray]:
     """Integers up to `most`, and the unit that those along `axes` share."""
-    unit = (np.abs(values).max(axes, keepdims=True) / most).astype(np.float32)
+    unit = (np.abs(values).max(axes, keepdims=True) / most + 1e-20).astype(np.float32)
     return np.rint(values / unit).astype(np.int8), unit
 
 

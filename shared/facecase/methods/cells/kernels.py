@@ -15,8 +15,11 @@ _SIFTED_FROM = 2500
 """In a case base this large, only the twentieth of the cases whose signs agree best go on to the next step."""
 
 _CROWD = 8
-_CROWD_DOUBT = 0.04
-_CROWD_WEIGHT = 1.5
+"""The runners-up that show how crowded a neighbourhood is. Their excess counts beyond what chance gives, and more than
+once, since a crowd is wider as well as nearer."""
+
+_CROWD_DOUBT = 0.06
+_CROWD_WEIGHT = 2.25
 _MOST_EXCESS = 0.6
 """A runner-up counts for no more than this, since it may be the same person under another name."""
 

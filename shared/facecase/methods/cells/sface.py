@@ -53,11 +53,11 @@ def read(path: Path) -> tuple[list[Layer], np.ndarray]:
 
 
 def adapted(layers: list[Layer], adapters: Mapping[str, np.ndarray]) -> list[Layer]:
-    """Adds the fitted changes. Layer N's are `N.bias`, and a weight change that is `N.up` times `N.down`."""
+    """Adds the fitted changes. Layer N's are `N-bias`, and a weight change that is `N-up` times `N-down`."""
     merged = list(layers)
     for index, layer in enumerate(layers):
-        if f"{index}.up" in adapters:
-            up, down, bias = (adapters[f"{index}.{part}"].astype(np.float32) for part in ADAPTER_PARTS)
+        if f"{index}-up" in adapters:
+            up, down, bias = (adapters[f"{index}-{part}"] for part in ADAPTER_PARTS)
             weight = layer.weight + (up @ down).reshape(layer.weight.shape)
             merged[index] = Layer(weight, layer.bias + bias, layer.slope, layer.stride)
     return merged

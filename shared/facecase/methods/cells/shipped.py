@@ -3,15 +3,18 @@
 import zlib
 from pathlib import Path
 
-FOLDER = Path(__file__).with_name("weights")
-SCOUT = FOLDER / "scout.onnx"
-ADAPTERS = FOLDER / "adapters.npz"
-CALIBRATION = FOLDER / "calibration.npz"
+from facecase.methods import weights
 
-_CODE_VERSION = 2
+_FOLDER = Path(__file__).parents[1] / "fitted"
+SCOUT = _FOLDER / "cells-scout.onnx"
+CALIBRATION = _FOLDER / "cells-calibration.npz"
+ADAPTERS = "cells-adapters"
+"""Their name in `facecase.methods.weights`."""
+
+_CODE_VERSION = 1
 """Raise this when a change to the code changes descriptions or the prepared networks."""
 
 
 def version() -> str:
     """Changes whenever the same face would be described differently."""
-    return f"{_CODE_VERSION}-{zlib.crc32(SCOUT.read_bytes() + ADAPTERS.read_bytes()):08x}"
+    return f"{_CODE_VERSION}-{zlib.crc32(SCOUT.read_bytes()):08x}-{weights.checksum(ADAPTERS)}"
