@@ -11,7 +11,7 @@ from facecase.methods.cells import calibration, shipped
 from facecase.settings import Settings
 
 LEAST_WIDTH = 24.0
-LEAST_PEOPLE = 200
+LEAST_PEOPLE = 400
 
 
 def method(settings: Settings) -> Method:
