@@ -107,7 +107,11 @@ def test_each_mistake_gets_its_own_line(cli, tmp_path):
     cv2.imwrite(str(photo), portrait(NAMES[0]))
     junk.write_text("not a model")
     good, small = generated(tmp_path / "good.onnx", "gemm"), generated(tmp_path / "small.onnx", "gemm", side=56)
+    future = onnx.load(good)
+    future.opset_import[0].version = 99
+    onnx.save(future, tmp_path / "future.onnx")
     for command, cells, code, words in [
+        (calibrate, {"model": tmp_path / "future.onnx"}, 2, "cannot run"),
         (["enroll", photo], {"model": good}, 2, "facecase calibrate"),
         (["enroll", photo], {"model": good, "calibration": junk}, 2, "is not a file that"),
         (calibrate, {"model": tmp_path / "absent"}, 3, "cannot read"),

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from facecase import models, networks
-from facecase.errors import Unavailable
+from facecase.errors import ConfigError, FacecaseError, Unavailable
 from facecase.face import Face
 from facecase.methods import Description, weights
 from facecase.methods.cells import shipped
@@ -51,7 +51,13 @@ def load_network(settings: Settings, bytes_in: bool = False) -> Network:
     if settings.cells.model:
         path = Path(settings.cells.model).expanduser()
         key = _checksum(path)
-        session = networks.session(f"cells-{key}-{bytes_in}-{version}", partial(_own_model, path, bytes_in), providers)
+        try:
+            build = partial(_own_model, path, bytes_in)
+            session = networks.session(f"cells-{key}-{bytes_in}-{version}", build, providers)
+        except FacecaseError:
+            raise
+        except Exception as error:  # ONNX Runtime's errors share no base
+            raise ConfigError(f"cells.model: cannot run {path}: {' '.join(str(error).split())}") from None
         return Network(key, Scout(providers), session, session)
     path, in_integers = models.require(models.SFACE, settings), set(providers) <= {"CPUExecutionProvider"}
     for_bare, for_covered = (
