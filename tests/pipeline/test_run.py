@@ -90,6 +90,14 @@ def test_a_face_in_view_for_half_a_second_is_found_at_the_smallest_size_and_any_
         )
 
 
+@pytest.mark.parametrize("bits", ["100k", "1M"])
+def test_a_constant_bit_rate_hides_no_visit_between_key_frames(enrolled, tmp_path, bits):
+    cast = [scenes.Appearance(photo(scale=0.3), at, at + 0.5, (320, 180), sway=0) for at in (2.7, 7.1, 11.3)]
+    steady = {"b": bits, "minrate": bits, "maxrate": bits, "bufsize": bits, "nal-hrd": "cbr"}
+    clip = write_clip(tmp_path / "steady.mkv", scenes.frames(ROOM, cast, 14, 25), 25, **steady)
+    assert len(watch(enrolled, clip).seen("left")) == 3
+
+
 def test_someone_who_stands_still_is_one_visit(enrolled, tmp_path):
     run = watch(enrolled, film(tmp_path / "still.mkv", 50, scenes.Appearance(photo(), 1, 41, (320, 180), sway=0)))
     assert [(each["type"], each["person"]) for each in run.events[1:-1]] == [("identity", KNOWN), ("left", KNOWN)]

@@ -2,6 +2,7 @@
 
 import copy
 import math
+from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -14,10 +15,11 @@ from av.video.stream import VideoStream
 from facecase.picture import Picture
 from facecase.views import Tally
 
-_MOST_IDLE_BYTES = 256
-"""A packet that only repeats the last frame is smaller than this, unless noise or a constant bit rate fills it."""
-_IDLE_SLACK = 48
-"""The smallest face takes several times as many bytes to appear."""
+_MOST_IDLE_BYTES = 8000
+_IDLE_SLACK = 32
+"""Bytes. The smallest face takes several times as many to appear."""
+_PADDING = (b"\xff" * 8, b"\0\0\3" * 3, b"\0" * 8)
+"""What H.264 and H.265 fill packets with to keep a constant bit rate."""
 _MOST_HELD_PIXELS = 150 * 1920 * 1080
 """Catching up must take well under a second."""
 
@@ -50,7 +52,7 @@ class Clock:
 
 
 class Decoder:
-    """While a scene rests, its packets are held undecoded: a larger one wakes them, and a key frame discards them."""
+    """While a scene rests, its packets are held undecoded: one of another size wakes them, and a key frame discards them."""
 
     def __init__(self, stream: VideoStream, tally: Tally) -> None:
         self._codec = stream.codec_context
@@ -60,7 +62,7 @@ class Decoder:
         self._tally = tally
         self._reformatter = VideoReformatter()
         self._held: list[av.Packet[Any]] = []
-        self._smallest = _MOST_IDLE_BYTES
+        self._sizes: deque[int] = deque(maxlen=2)
         self._frame: av.VideoFrame | None = None
 
     @property
@@ -72,11 +74,16 @@ class Decoder:
         return copy.copy(self._clock).tick(self._seconds(packet.pts), arrived)
 
     def is_idle(self, packet: "av.Packet[Any]") -> bool:
-        """Whether a packet is too small to show anything new."""
-        if packet.is_keyframe or not packet.size:
+        """Whether a packet says as much as the last two that differed: a resting scene takes a steady size."""
+        if packet.is_keyframe or packet.size > _MOST_IDLE_BYTES:
+            self._sizes.clear()
             return False
-        self._smallest = min(self._smallest, packet.size)
-        return packet.size <= min(self._smallest + _IDLE_SLACK, _MOST_IDLE_BYTES)
+        data = bytes(packet)
+        size = len(data) - sum(data.count(padding) * len(padding) for padding in _PADDING)
+        if len(self._sizes) == 2 and all(abs(size - usual) <= _IDLE_SLACK for usual in self._sizes):
+            return True
+        self._sizes.append(size)
+        return False
 
     @property
     def frames_stand_alone(self) -> bool:

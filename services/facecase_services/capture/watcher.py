@@ -122,7 +122,7 @@ class Watcher(threading.Thread):
         """Decodes a packet or holds it, and says whether there was a frame."""
         self._turn()
         began, wishes = time.thread_time(), self._sender.wishes
-        resting = decoder.time - self._gate.moved > _RESTING_AFTER and decoder.is_idle(packet)
+        resting = decoder.is_idle(packet) and decoder.time - self._gate.moved > _RESTING_AFTER
         if self._substream and self._substream.is_still():
             resting = not wishes.wanted and not self._is_watched()
         unneeded = decoder.frames_stand_alone and not self._gate.is_due(decoder.time_of(packet, arrived), wishes)
