@@ -99,7 +99,7 @@ class WithOtherTracks(Session):
 def mediamtx(program, folder, user, password):
     """Yields the server's HOST:PORT. Anyone may publish, and reading takes the password."""
     port = free_port()
-    settings = dict.fromkeys(["rtmp", "hls", "webrtc", "srt", "api", "metrics", "pprof", "playback", "moq"], False) | {
+    settings = dict.fromkeys(["rtmp", "hls", "webrtc", "srt", "api", "metrics", "pprof", "playback"], False) | {
         "logLevel": "error",
         "rtspAddress": f"127.0.0.1:{port}",
         "rtspTransports": ["tcp"],

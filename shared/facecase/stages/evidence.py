@@ -9,7 +9,7 @@ from facecase.events import Box, Occlusion
 from facecase.face import Face
 from facecase.methods import Description, Hit, Retrieval
 
-_KEPT = 6
+_KEPT = 4
 _MOST_STRENGTH_OVER_MEDIAN = 2.0
 
 
