@@ -45,13 +45,27 @@ def overload(site: Site, footage: Footage, cameras: int = 12, seconds: float = 4
                 view = msgspec.msgpack.decode(views.recv_multipart()[1], type=View)
                 tallies.setdefault(view.camera, []).append(view.tally)
                 delays += [view.delay] if view.delay else []
-            memory.append(sum(site.memory().values()))
+            memory.append(_without_redis(site.memory()))
     rates = [(each[-1].analysed - each[0].analysed) / seconds for each in tallies.values()]
     dropped = sum(each[-1].dropped - each[0].dropped for each in tallies.values())
     print_table(
-        ["cameras", "samples/s, least", "most", "dropped", "delay s, median", "most", "PSS MB, half way", "at the end"],
+        [
+            "cameras",
+            "samples/s, least",
+            "most",
+            "dropped",
+            "delay s, median",
+            "most",
+            "PSS MB without Redis, half way",
+            "at the end",
+        ],
         [(len(rates), min(rates), max(rates), dropped, np.median(delays), max(delays), *memory)],
     )
+
+
+def _without_redis(memory: dict[str, float]) -> int:
+    """Redis grows with the events and crops that it keeps, up to the limits of [retention]."""
+    return round(sum(megabytes for name, megabytes in memory.items() if "Redis" not in name))
 
 
 def _views_socket(site: Site) -> str:
@@ -67,10 +81,9 @@ def soak(site: Site, footage: Footage, minutes: float = 60, speed: float = 12) -
     ):
         for step in range(1, 7):
             time.sleep(minutes * 10 / speed)
-            memory = site.memory()
-            redis = sum(megabytes for name, megabytes in memory.items() if "Redis" in name)
+            ours = _without_redis(memory := site.memory())
             files = sum(each.num_fds() for each in site.processes().values())
-            rows.append((minutes * step / 6, len(site.seen("left", began)), sum(memory.values()) - redis, redis, files))
+            rows.append((minutes * step / 6, len(site.seen("left", began)), ours, sum(memory.values()) - ours, files))
     print_table(["minutes of video", "tracks", "PSS MB, without Redis", "Redis", "open files"], rows)
     print("restarts:", site.log.count("Restarting"))
 
