@@ -52,7 +52,7 @@ class Clock:
 
 
 class Decoder:
-    """While a scene rests, its packets are held undecoded: one of another size wakes them, and a key frame discards them."""
+    """While a scene rests its packets are held undecoded. Another size wakes them, and a key frame discards them."""
 
     def __init__(self, stream: VideoStream, tally: Tally) -> None:
         self._codec = stream.codec_context
