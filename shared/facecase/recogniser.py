@@ -81,9 +81,6 @@ class Recogniser:
     def describer(self) -> Describer:
         return self.method.describer()
 
-    def knows(self, person_id: str) -> bool:
-        return self._person(person_id) is not None
-
     def needed_strength(self) -> float:
         return scores.needed_strength(self._settings, self.method, len(self._people))
 
