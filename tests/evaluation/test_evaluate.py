@@ -75,7 +75,7 @@ def test_a_protocol_runs_end_to_end_and_leaves_the_case_base_alone(cli, settings
 
 
 def test_it_names_exactly_whom_identify_names(cli, shared_data, tmp_path):
-    for person in range(1, 21):
+    for person in range(1, 41):
         for photo in (1, 2, 3, 4):
             role = "strangers" if person > 15 else "gallery" if photo == 1 else "probes"
             (folder := tmp_path / role / f"s{person}").mkdir(parents=True, exist_ok=True)
