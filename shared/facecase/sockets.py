@@ -1,6 +1,5 @@
 """Makes ZeroMQ sockets. Any that reaches beyond loopback is encrypted, and admits only listed keys."""
 
-import ipaddress
 import os
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -9,6 +8,7 @@ import filelock
 import zmq
 
 from facecase.errors import ConfigError, Unavailable
+from facecase.loopback import is_loopback
 from facecase.settings import Settings
 from facecase.settings.pipeline import Link
 
@@ -128,10 +128,7 @@ def is_local(address: str) -> bool:
             raise ValueError
     except ValueError:
         raise ConfigError(f"{address!r} is no endpoint: write tcp://HOST:PORT or ipc://PATH") from None
-    try:
-        return ipaddress.ip_address(parts.hostname).is_loopback
-    except ValueError:
-        return parts.hostname == "localhost"
+    return is_loopback(parts.hostname)
 
 
 def _read_keys(path: str) -> tuple[bytes, bytes | None]:

@@ -1,12 +1,12 @@
 """Where the page is served, and how a person gets in."""
 
-import ipaddress
 import socket
 import sys
 from dataclasses import dataclass
 from urllib.parse import quote, urlsplit
 
 from facecase.errors import ConfigError
+from facecase.loopback import is_loopback
 from facecase.settings import Settings
 from facecase_services.web.tokens import Tokens
 
@@ -34,7 +34,7 @@ def listen_address(settings: Settings) -> Address:
         host = port = None
     if not host or not port or parts.netloc != settings.http or "@" in settings.http:
         raise ConfigError("--http must be HOST:PORT, such as 127.0.0.1:8570, or off")
-    exposed = not _is_loopback(host)
+    exposed = not is_loopback(host)
     if exposed and len(Tokens(settings).owner) < _LEAST_TOKEN:
         raise ConfigError(f"to serve the page on {host}, FACECASE_TOKEN needs {_LEAST_TOKEN} characters or more")
     return Address(host, port, bool(settings.web.certificate) or (exposed and not settings.web.plain_http))
@@ -50,10 +50,3 @@ def announce(settings: Settings) -> str:
     if sys.stderr.isatty():
         return f"open the page at {sign_in_link(settings, Tokens(settings).owner)}"
     return f"the page is at {listen_address(settings).url}; `facecase token` prints the token that signs you in"
-
-
-def _is_loopback(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"
