@@ -3,6 +3,7 @@
 import importlib
 from typing import TYPE_CHECKING
 
+from facecase.enrolled import Enrolled
 from facecase.errors import ConfigError, FacecaseError, Refused, Unavailable
 from facecase.events import CameraEvent, Candidate, Event, IdentityEvent, LeftEvent, Occlusion
 
@@ -10,7 +11,6 @@ if TYPE_CHECKING:
     from facecase.base.records import Person
     from facecase.base.reviews import Result, Review
     from facecase.client import Client
-    from facecase.enrolment import Enrolled
     from facecase.identification import Identification
 
 __all__ = [
@@ -36,7 +36,7 @@ if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> object:
         """These load NumPy, OpenCV and redis-py, which a command that only prints its help has no time for."""
-        modules = {"Client": "client", "Enrolled": "enrolment", "Identification": "identification"}
+        modules = {"Client": "client", "Identification": "identification"}
         modules |= {"Person": "base.records", "Review": "base.reviews", "Result": "base.reviews"}
         if name not in modules:
             raise AttributeError(f"module 'facecase' has no attribute {name!r}")

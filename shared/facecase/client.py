@@ -11,7 +11,8 @@ from facecase.base.cases import open_base
 from facecase.base.records import Person
 from facecase.base.reviewer import Reviewer
 from facecase.base.reviews import Result, Review
-from facecase.enrolment import Enrolled, enroll
+from facecase.enrolled import Enrolled
+from facecase.enrolment import enroll
 from facecase.errors import Refused
 from facecase.events import Event
 from facecase.examiner import Examiner

@@ -4,11 +4,10 @@ import os
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-import msgspec
-
 from facecase.base.cases import CaseBase, NewCase
 from facecase.base.crops import fingerprint
 from facecase.base.store import batches
+from facecase.enrolled import Enrolled
 from facecase.errors import Refused
 from facecase.examiner import Examiner
 from facecase.finding import Choice, choose, rivals
@@ -17,17 +16,6 @@ from facecase.parallel import in_order
 from facecase.photos import PhotoSource, read_photo
 
 _BATCH = 32
-
-
-class Enrolled(msgspec.Struct, frozen=True):
-    """A stored photo. `new_case` is false where the person had it already, and `note` says what deserves a look."""
-
-    person: str
-    person_id: str
-    case: str
-    new_person: bool
-    new_case: bool
-    note: str | None
 
 
 def enroll(

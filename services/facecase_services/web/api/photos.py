@@ -8,6 +8,7 @@ import msgspec
 from fastapi import APIRouter, Depends, Query, Request
 from pydantic import Field
 
+from facecase.enrolled import Enrolled
 from facecase.errors import Refused
 from facecase.events import Box, Decision
 from facecase.settings.web import Web
@@ -22,17 +23,6 @@ _uploads = asyncio.Semaphore(4)
 class PhotoFace(Decision, frozen=True, kw_only=True):
     box: Box
     landmarks: list[tuple[float, float]]
-
-
-class Enrolled(msgspec.Struct):
-    """As `facecase.enrolment.Enrolled`, whose module would load the image and model libraries here."""
-
-    person: str
-    person_id: str
-    case: str
-    new_person: bool
-    new_case: bool
-    note: str | None
 
 
 async def _photo(request: Request) -> AsyncIterator[bytes]:
