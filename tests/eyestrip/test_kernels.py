@@ -3,6 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
+from numpy.polynomial import Polynomial
 from skimage.feature import local_binary_pattern
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
@@ -22,11 +23,23 @@ def speckled(seed):
     return np.random.default_rng(seed).integers(0, 256, (HEIGHT, WIDTH), np.uint8)
 
 
+def reconstruct(bands):
+    """The inverse transform. Its prototype S meets Bezout's relation with ours: A(x)·S(x) + A(−x)·S(−x) = 1."""
+    synthesis = Polynomial([0.5, 0.5]) * Polynomial([2**0.5, 4 - 3 * 2**0.5, 2 * 2**0.5 - 3])
+    down, across = np.meshgrid(*(2 * np.pi * np.fft.fftfreq(side) for side in bands.shape[1:]), indexing="ij")
+    filters = []
+    for step in (1, 2, 4):
+        fan = contourlet.SHARPEN((np.cos(step * down) - np.cos(step * across)) / 2)
+        quadrant = contourlet.SHARPEN(-np.sin(step * down) * np.sin(step * across))
+        filters += [synthesis(first * fan) * synthesis(second * quadrant) for first in (1, -1) for second in (1, -1)]
+    return np.fft.ifft2((np.fft.fft2(bands[:-1]) * filters).sum(axis=0)).real + bands[-1]
+
+
 @given(pictures)
-def test_the_transform_reconstructs_its_input(picture):
+def test_the_transform_loses_nothing(picture):
     bands = contourlet.decompose(picture)
     assert bands.shape == (13, *picture.shape)
-    np.testing.assert_allclose(contourlet.reconstruct(bands), picture, atol=1e-5)
+    np.testing.assert_allclose(reconstruct(bands), picture, atol=1e-5)
 
 
 @given(pictures, st.tuples(st.integers(-9, 9), st.integers(-9, 9)), st.booleans())

@@ -8,10 +8,14 @@ from skimage.feature import local_binary_pattern
 
 from facecase.methods.lbp import descriptors
 from facecase.methods.lbp.distances import local_distances, masked_distances
-from facecase.methods.lbp.patterns import codes, histograms
+from facecase.methods.lbp.patterns import histograms
 
 pictures = arrays(np.uint8, array_shapes(min_dims=2, max_dims=2, min_side=5, max_side=50), fill=st.nothing())
 seeds = st.integers(0, 2**32)
+
+
+def codes(image):
+    return histograms(image, 1).argmax(2)
 
 
 def differences(image):
@@ -62,7 +66,7 @@ def test_codes_of_signed_floats_agree_with_numpy(seed):
 
 @given(pictures, st.integers(1, 12))
 def test_histograms_count_whole_squares(image, side):
-    labels, found = codes(image), histograms(image, side)
+    labels, found = plain_codes(image), histograms(image, side)
     assert found.shape == (labels.shape[0] // side, labels.shape[1] // side, 59)
     for y, x in np.ndindex(found.shape[:2]):
         assert np.array_equal(found[y, x], counts(labels[y * side :, x * side :][:side, :side]))

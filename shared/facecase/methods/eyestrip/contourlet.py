@@ -16,8 +16,7 @@ DIRECTIONS = 4
 
 _ROOT = math.sqrt(2)
 ANALYSIS = Polynomial([0.5, 0.5]) * Polynomial([_ROOT, 1 - _ROOT])
-SYNTHESIS = Polynomial([0.5, 0.5]) * Polynomial([_ROOT, 4 - 3 * _ROOT, 2 * _ROOT - 3])
-"""The prototypes of the directional filters. They meet Bezout's relation: A(x)·S(x) + A(−x)·S(−x) = 1."""
+"""The prototype of the directional filters."""
 
 SHARPEN = Polynomial([0, 1.5, 0, -0.5])
 """The maximally flat step from −1 to 1 that steepens the edges of the fans."""
@@ -32,34 +31,22 @@ def decompose(picture: np.ndarray, added: bool = False) -> np.ndarray:
     return fft.irfft2(fft.rfft2(picture) * _analysis(picture.shape, added), picture.shape, overwrite_x=True)
 
 
-def reconstruct(bands: np.ndarray) -> np.ndarray:
-    """The picture whose 13 sub-bands these are."""
-    shape = bands.shape[1:]
-    down, across = _frequencies(shape)
-    filters = [wedge for level in range(LEVELS) for wedge in _wedges(SYNTHESIS, down * 2**level, across * 2**level)]
-    return fft.irfft2((fft.rfft2(bands[:-1]) * filters).sum(axis=0), shape) + bands[-1]
-
-
 @functools.lru_cache(maxsize=4)
 def _analysis(shape: tuple[int, int], added: bool) -> np.ndarray:
     """Each sub-band's frequency response. The pyramid's low-pass is the cubic spline, and its high-pass the rest."""
-    down, across = _frequencies(shape)
+    down, across = np.meshgrid(2 * np.pi * fft.fftfreq(shape[0]), 2 * np.pi * fft.rfftfreq(shape[1]), indexing="ij")
     passed = np.ones_like(down)
     filters = []
     for _ in range(LEVELS):
         low = ((1 + np.cos(down)) * (1 + np.cos(across)) / 4) ** 2
-        wedges = [passed * (1 - low) * wedge for wedge in _wedges(ANALYSIS, down, across)]
+        wedges = [passed * (1 - low) * wedge for wedge in _wedges(down, across)]
         filters += [np.sum(wedges, axis=0)] if added else wedges
         passed, down, across = passed * low, 2 * down, 2 * across
     return np.array([*filters, passed], np.float32)
 
 
-def _wedges(prototype: Polynomial, down: np.ndarray, across: np.ndarray) -> list[np.ndarray]:
+def _wedges(down: np.ndarray, across: np.ndarray) -> list[np.ndarray]:
     """Four directions: a pair of fan filters, each followed by the same pair upsampled on the quincunx lattice."""
     fan = SHARPEN((np.cos(down) - np.cos(across)) / 2)
     quadrant = SHARPEN((np.cos(down + across) - np.cos(down - across)) / 2)
-    return [prototype(first * fan) * prototype(second * quadrant) for first in (1, -1) for second in (1, -1)]
-
-
-def _frequencies(shape: tuple[int, ...]) -> tuple[np.ndarray, ...]:
-    return np.meshgrid(2 * np.pi * fft.fftfreq(shape[0]), 2 * np.pi * fft.rfftfreq(shape[1]), indexing="ij")
+    return [ANALYSIS(first * fan) * ANALYSIS(second * quadrant) for first in (1, -1) for second in (1, -1)]

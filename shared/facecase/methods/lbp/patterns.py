@@ -29,13 +29,11 @@ def _labels() -> np.ndarray:
 _LABELS = _labels()
 
 
-def codes(image: np.ndarray) -> np.ndarray:
-    """The uint8 label of every pixel of a 2-D picture that lies 2 or more from the edge: 4 fewer rows and columns."""
-    return _LABELS.take(_patterns(np.ascontiguousarray(image, np.float32)))
-
-
 def histograms(image: np.ndarray, side: int) -> np.ndarray:
-    """Counts of `codes(image)` in squares of `side` pixels, as (rows, columns, `LABELS`) uint16."""
+    """Counts of each label in squares of `side` pixels of a 2-D picture, as (rows, columns, `LABELS`) uint16.
+
+    The 2 pixels along each edge only serve as neighbours.
+    """
     return _count(_patterns(np.ascontiguousarray(image, np.float32)), _LABELS, side)
 
 
