@@ -18,13 +18,13 @@ import msgspec
 
 from facecase.errors import FacecaseError
 from facecase.settings import Settings
-from facecase_services.process import prepare_process
+from facecase_services.process import prepare_process, stop_on_signals
 
 
 class Orders(msgspec.Struct):
     settings: Settings
     folder: str
-    output: str | None
+    as_json: bool
 
 
 class Report(msgspec.Struct, omit_defaults=True):
@@ -46,10 +46,11 @@ def main(name: str, report_descriptor: int) -> int:
     if not (line := sys.stdin.buffer.readline()):
         return 0
     orders = msgspec.json.decode(line, type=Orders)
-    context = Context(orders.settings, Path(orders.folder), lambda: report(Report(ready=True)), orders.output)
-    context.stop_on_signals()
+    context = Context(orders.settings, Path(orders.folder), lambda: report(Report(ready=True)), orders.as_json)
+    stop_on_signals(context.stopping)
 
     def follow_supervisor() -> None:
+        """Shows life while the service loads. Once the supervisor is gone, it gives the service a moment to end."""
         while not select.select([sys.stdin], [], [], None if context.ready.is_set() else 1)[0]:
             if not context.ready.is_set():
                 report(Report())

@@ -1,7 +1,6 @@
 """What a service is given to work with, whether the supervisor started it or `facecase service` did."""
 
 import os
-import signal
 import threading
 import time
 from collections.abc import Callable
@@ -22,28 +21,24 @@ class Process(msgspec.Struct, frozen=True):
 
 
 class Context:
-    """`stopping` is set by SIGTERM and Ctrl-C. `folder` is the supervisor's, for socket files and its process list."""
+    """`stopping` asks the service to end. `folder` is the supervisor's, for socket files and its process list."""
 
     def __init__(
         self,
         settings: Settings,
         folder: Path | None = None,
         report_alive: Callable[[], None] = lambda: None,
-        output: str | None = None,
+        as_json: bool = False,
     ) -> None:
         self.settings = settings
-        self.output = output
-        """How to print events: "json", "text" or not at all."""
+        self.as_json = as_json
+        """Whether events are printed as JSON, or as text."""
         self.sockets = Sockets(settings, folder)
         self.stopping = threading.Event()
         self.ready = threading.Event()
         self._folder = folder
         self._report_alive = report_alive
         self._next_beat = 0.0
-
-    def stop_on_signals(self) -> None:
-        for number in (signal.SIGTERM, signal.SIGINT):
-            signal.signal(number, lambda *_: self.stopping.set())
 
     def beat(self) -> None:
         """Says that the main loop is turning. The first call means ready, and ten seconds without one are a hang."""

@@ -1,7 +1,9 @@
-"""What every facecase process sets before it loads a library."""
+"""What every facecase process sets before it loads a library, and how one is asked to stop."""
 
 import logging
 import os
+import signal
+import threading
 
 
 def prepare_process() -> None:
@@ -12,3 +14,10 @@ def prepare_process() -> None:
     logging.basicConfig(format="facecase: %(message)s")
     for name in ("facecase", "facecase_services"):
         logging.getLogger(name).setLevel(logging.INFO)
+
+
+def stop_on_signals(stopping: threading.Event) -> None:
+    """Has Ctrl-C, SIGTERM and a closed terminal set `stopping`. Under `nohup` the last stays ignored."""
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, lambda *_: stopping.set())

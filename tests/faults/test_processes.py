@@ -29,11 +29,13 @@ def camera(recording):
 def test_events_resume_after_any_child_is_killed_or_one_hangs(enrolled, camera):
     with Running(enrolled, camera.url, http=f"127.0.0.1:{free_port()}") as run:
         faults = [(name, signal.SIGKILL) for name in ("capture", "detect", "extract", "match", "web")]
-        for name, how in [*faults, ("capture", signal.SIGTERM), ("detect", signal.SIGSTOP), ("web", 0)]:
+        for name, how in [*faults, ("capture", signal.SIGTERM), ("detect", signal.SIGSTOP)]:
             run.wait_for("identity", time.time(), person=KNOWN)
             victim = run.child(name)
             victim.send_signal(how)
-            run.until(lambda victim=victim, how=how: not how or not alive([victim]))
+            run.until(lambda victim=victim: not alive([victim]))
+        run.wait_for("identity", time.time(), person=KNOWN)
+        run.child("web")
         assert run.log.count("Restarting it") == 7 and "detect hangs" in run.log
 
 
@@ -82,18 +84,15 @@ def test_services_run_alone_in_any_order_and_skip_bad_messages(enrolled, camera)
         match.wait_for("identity", time.time(), person=KNOWN)
 
 
+@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
+def test_a_service_that_runs_alone_stops_in_order(settings, how):
+    with Running(settings.data, "notify", command="service", prefix=["env", "--default-signal"]) as service:
+        assert service.ready().stop(how) == 0
+
+
 def test_a_default_run_connects_only_to_its_camera_and_keeps_its_data_private(enrolled, camera, program, tmp_path):
     trace = tmp_path / "trace"
-    strace = [
-        program("strace"),
-        "--seccomp-bpf",
-        "-f",
-        "-o",
-        trace,
-        "-e",
-        "trace=connect,sendto,sendmsg,sendmmsg",
-        "-s0",
-    ]
+    strace = [program("strace"), "--seccomp-bpf", "-f", "-s0", "-o", trace, "-etrace=connect,sendto,sendmsg,sendmmsg"]
     env = {"HF_HUB_OFFLINE": "", "ORT_DISABLE_TELEMETRY": "", "XDG_CACHE_HOME": str(tmp_path / "cache")}
     with Running(enrolled, camera.url, prefix=strace, env=env, http=f"127.0.0.1:{free_port()}") as run:
         run.wait_for("left", person=KNOWN, seconds=240)
@@ -109,5 +108,5 @@ def test_a_child_that_crashes_at_every_start_stops_the_run(tmp_path):
     crashing = worker.Worker("crashing", [sys.executable, "-c", "raise SystemExit(9)"])
     supervisor = Supervisor([crashing], threading.Event())
     with pytest.raises(FacecaseError, match="crashing keeps crashing") as failure:
-        supervisor.run(Orders(Settings(), str(tmp_path), None), pytest.fail)
+        supervisor.run(Orders(Settings(), str(tmp_path), as_json=False), pytest.fail)
     assert failure.value.exit_code == 3 and supervisor.stop() is None

@@ -21,4 +21,4 @@ def demo_command(settings: Settings, as_json: bool, loop: bool) -> None:
     """
     from facecase_services.demo import demo
 
-    demo(settings, "json" if as_json else "text", loop)
+    demo(settings, as_json, loop)

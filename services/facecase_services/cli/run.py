@@ -1,7 +1,7 @@
 """`facecase run`."""
 
-import logging
 import re
+import threading
 from pathlib import Path
 
 import click
@@ -13,8 +13,7 @@ from facecase.settings.added import added_cameras
 from facecase.settings.pipeline import Camera
 from facecase.sources import source
 from facecase_services.cli.options import events_option, http_option, json_option, method_option, with_settings
-
-log = logging.getLogger(__name__)
+from facecase_services.process import stop_on_signals
 
 sources_argument = click.argument("sources", metavar="[[NAME=]SOURCE]...", nargs=-1)
 
@@ -41,22 +40,16 @@ def run_command(settings: Settings, sources: tuple[str, ...], as_json: bool, rea
 
     Other users of this machine can read a command line, so keep passwords in the config file.
     """
-    from facecase_services.supervisor.pipeline import run_pipeline, stop_on_signals
+    from facecase_services.supervisor.pipeline import run_pipeline
 
     settings = replace(settings, realtime=realtime or settings.realtime, draw=draw or settings.draw)
     settings = with_cameras(settings, sources)
     if not settings.cameras and not added_cameras(settings) and settings.http == "off":
         raise ConfigError("there is no camera: name an RTSP URL, a webcam or a file, or list cameras in --config")
     _prepare_drawing(settings)
-    run_pipeline(settings, "json" if as_json else "text", stop_on_signals(), lambda: announce(settings))
-
-
-def announce(settings: Settings) -> None:
-    log.info("ready: events on %s", settings.events)
-    if settings.http != "off":
-        from facecase_services.web import address
-
-        log.info("%s", address.announce(settings))
+    stopping = threading.Event()
+    stop_on_signals(stopping)
+    run_pipeline(settings, as_json, stopping)
 
 
 def with_cameras(settings: Settings, sources: tuple[str, ...]) -> Settings:

@@ -9,6 +9,7 @@ import click
 from facecase.settings import Settings
 from facecase_services.cli.options import events_option, http_option, json_option, method_option, with_settings
 from facecase_services.cli.run import sources_argument, with_cameras
+from facecase_services.process import stop_on_signals
 
 log = logging.getLogger(__name__)
 
@@ -29,8 +30,8 @@ def service_command(settings: Settings, name: str, sources: tuple[str, ...], as_
     """
     from facecase_services.context import Context
 
-    context = Context(with_cameras(settings, sources), output="json" if as_json else "text")
-    context.stop_on_signals()
+    context = Context(with_cameras(settings, sources), as_json=as_json)
+    stop_on_signals(context.stopping)
 
     def announce() -> None:
         context.ready.wait()

@@ -3,14 +3,14 @@
 import logging
 import os
 import tempfile
+import threading
 from pathlib import Path
 
 import numpy as np
 from msgspec.structs import replace
 
 from facecase import models, scenes
-from facecase.base.cases import CaseBase
-from facecase.base.connection import connect
+from facecase.base.cases import open_base
 from facecase.enrolment import enroll
 from facecase.errors import Unavailable
 from facecase.examiner import Examiner
@@ -21,7 +21,8 @@ from facecase.settings.pipeline import Camera, Links
 from facecase.vision.covers import cover
 from facecase_services.demo.clip import write_clip
 from facecase_services.demo.rtsp import Recording, RtspServer
-from facecase_services.supervisor.pipeline import run_pipeline, stop_on_signals
+from facecase_services.process import stop_on_signals
+from facecase_services.supervisor.pipeline import run_pipeline
 from facecase_services.web import address, tokens
 
 log = logging.getLogger(__name__)
@@ -33,21 +34,22 @@ _MASK_SEED = 49
 _RATE = 15
 
 
-def demo(given: Settings, output: str, forever: bool) -> None:
+def demo(given: Settings, as_json: bool, forever: bool) -> None:
     """Takes only the method, the models and the addresses from the user's settings, and touches none of their data."""
-    stopping = stop_on_signals()
+    stopping = threading.Event()
+    stop_on_signals(stopping)
     with tempfile.TemporaryDirectory(prefix="facecase-demo-") as folder:
         links = Links(key=given.links.key, allowed=given.links.allowed, open_events=given.links.open_events)
         settings = Settings(data=folder, events=given.events, http=given.http, web=given.web, links=links)
         settings = _with_method(settings, given)
-        with connect(settings) as client:
+        with open_base(settings) as base:
             examiner = Examiner(settings)
-            list(enroll(CaseBase(client), examiner, [(KNOWN, portrait(KNOWN))]))
+            list(enroll(base, examiner, [(KNOWN, portrait(KNOWN))]))
             log.info("enrolled %s from one photo. She comes bare, then masked, and then comes a stranger", KNOWN)
             recording = Recording.of(_film(Path(folder) / "demo.mkv", examiner))
             with RtspServer(recording, laps=10**9 if forever else 1, played=stopping) as server:
                 settings = replace(settings, cameras={"demo": Camera(server.url)})
-                run_pipeline(settings, output, stopping, lambda: _announce(settings))
+                run_pipeline(settings, as_json, stopping, _page_line)
 
 
 def _with_method(settings: Settings, given: Settings) -> Settings:
@@ -74,9 +76,8 @@ def _film(path: Path, examiner: Examiner) -> Path:
     return write_clip(path, scenes.frames(scenes.backdrop(640, 360), appearances, 13, _RATE), _RATE)
 
 
-def _announce(settings: Settings) -> None:
-    log.info("ready: events on %s", settings.events)
-    if settings.http != "off" and os.environ.get("FACECASE_TOKEN"):
-        log.info("%s", address.announce(settings))
-    elif settings.http != "off":  # this token dies with the demo, so it may stand in a log
-        log.info("open the page at %s", address.sign_in_link(settings, tokens.Tokens(settings).owner))
+def _page_line(settings: Settings) -> str:
+    """A generated token dies with the demo, so it may stand in a log."""
+    if os.environ.get("FACECASE_TOKEN"):
+        return address.announce(settings)
+    return f"open the page at {address.sign_in_link(settings, tokens.Tokens(settings).owner)}"

@@ -33,8 +33,8 @@ class Herald:
         for each in news:
             self._socket.send_multipart([events.topic(each.event), events.encode(each.event)])
             self._output.put(each.event)
-            keep = each.glimpse and self._stream.backlog < _MOST_WAITING_CROPS
-            self._stream.put((each.event, self._visit(each.glimpse) if each.glimpse and keep else None))
+            has_room = self._stream.backlog < _MOST_WAITING_CROPS
+            self._stream.put((each.event, self._visit(each.glimpse) if each.glimpse and has_room else None))
 
     def close(self) -> None:
         self._stream.drain(_PATIENCE, self._context.beat)
@@ -47,8 +47,10 @@ class Herald:
         return Visit(glimpse.face, glimpse.description, self._recogniser.method.key, case, agreement)
 
     def _print(self, event: Event) -> None:
-        as_json = self._context.output == "json"
-        line = events.encode(event) if as_json else event_line(event).encode(sys.stdout.encoding, "replace")
+        if self._context.as_json:
+            line = events.encode(event)
+        else:
+            line = event_line(event).encode(sys.stdout.encoding, "replace")
         try:
             sys.stdout.buffer.write(line + b"\n")
             sys.stdout.buffer.flush()

@@ -36,7 +36,8 @@ class Supervisor:
             worker.instruct(orders)
         started = False
         while not self._stopping.is_set():
-            self._listen(1.0)
+            due = [worker.restart_at - time.monotonic() for worker in self._workers if worker.restart_at]
+            self._listen(max(0.0, min([1.0, *due])))
             for worker in self._workers:
                 if worker.hangs():
                     log.error("%s hangs", worker.name)
@@ -77,8 +78,6 @@ class Supervisor:
         return trouble
 
     def _listen(self, seconds: float) -> None:
-        due = [worker.restart_at - time.monotonic() for worker in self._workers if worker.restart_at]
-        seconds = seconds if seconds < 1 else max(0.0, min([seconds, *due]))
         for worker in select.select([each for each in self._workers if not each.gone], [], [], seconds)[0]:
             worker.listen()
 

@@ -1,6 +1,6 @@
 """The whole pipeline under one supervisor: what `facecase run` and `facecase demo` do."""
 
-import signal
+import logging
 import tempfile
 import threading
 from collections.abc import Callable
@@ -10,9 +10,12 @@ from facecase.settings import Settings
 from facecase_services.child import Orders
 from facecase_services.supervisor import Supervisor
 from facecase_services.supervisor.worker import Worker
+from facecase_services.web import address
+
+log = logging.getLogger(__name__)
 
 
-def services(settings: Settings) -> list[str]:
+def _services(settings: Settings) -> list[str]:
     names = [name for name in ("capture", "detect", "extract", "match") if name not in settings.links.elsewhere]
     if settings.mqtt or settings.webhooks:
         names.append("notify")
@@ -21,26 +24,29 @@ def services(settings: Settings) -> list[str]:
     return names
 
 
-def stop_on_signals() -> threading.Event:
-    stopping = threading.Event()
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # nohup means it
-            signal.signal(number, lambda *_: stopping.set())
-    return stopping
-
-
-def run_pipeline(settings: Settings, output: str, stopping: threading.Event, when_ready: Callable[[], None]) -> None:
-    """Runs until `stopping` is set or all files have ended. `output` is "json" or "text"."""
-    supervisor = Supervisor([Worker(name) for name in services(settings)], stopping)  # they import while Redis starts
+def run_pipeline(
+    settings: Settings,
+    as_json: bool,
+    stopping: threading.Event,
+    page_line: Callable[[Settings], str] = address.announce,
+) -> None:
+    """Runs until `stopping` is set or all files have ended. `page_line` tells the user where the page is."""
+    names = _services(settings)
+    supervisor = Supervisor([Worker(name) for name in names], stopping)  # they import while Redis starts
 
     from facecase.base.connection import connect
+
+    def when_ready() -> None:
+        log.info("ready: events on %s", settings.events)
+        if "web" in names:
+            log.info("%s", page_line(settings))
 
     with ExitStack() as stack:
         try:
             folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="facecase-"))
-            if {"match", "web", "notify"} & set(services(settings)):
+            if {"match", "web", "notify"} & set(names):
                 stack.enter_context(connect(settings))  # keeps the embedded server up while a child restarts
-            supervisor.run(Orders(settings, folder, output), when_ready)
+            supervisor.run(Orders(settings, folder, as_json), when_ready)
         finally:
             trouble = supervisor.stop()
     if trouble:
