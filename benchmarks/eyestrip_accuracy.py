@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from benchmarks.orl import EVERYONE, HALVES, Key, few, galleries, orl_photos
 from benchmarks.timing import parser, print_table
 from facecase import methods, scores
 from facecase.face import Face
@@ -19,20 +20,15 @@ from facecase.settings.eyestrip import EyeStrip
 from facecase.settings.loading import load_settings
 from facecase.vision.covers import cover
 from facecase.vision.detector import Detector, load_detector
-from training.eyestrip_looks import side_lit
+from training.looks import side_lit
 
 LOOKS = ("bare", "mask", "side light", "strip")
-EVERYONE = [range(1, 41)]
-HALVES = [range(1, 21), range(21, 41), range(1, 41, 2), range(2, 41, 2)]
-Key = tuple[int, int]
-"""A person from 1 to 40, and their photo from 1 to 10."""
 
 
 def orl_looks(data: Path, detector: Detector, looks: tuple[str, ...] = LOOKS) -> dict[str, dict[Key, Face]]:
     """The faces found, by look."""
     faces: dict[str, dict[Key, Face]] = {look: {} for look in looks}
-    for file in (data / "orl").glob("s*/*.pgm"):
-        key, photo = (int(file.parent.name[1:]), int(file.stem)), read_photo(file)
+    for key, photo in orl_photos(data):
         bare = find_faces(photo, detector)[0]
         image, points, rng = photo.pixels(), bare.detection.landmarks, np.random.default_rng(key)
         for look in looks:
@@ -61,21 +57,17 @@ class Study:
         )
 
     def ask(self, look: str, groups: list[range], photos: int) -> tuple[float, float, float]:
-        """Rank-1, people named right and strangers named, in per cent.
-
-        Each group is enrolled twice: with `photos` from the first on, and from the sixth on.
-        """
+        """Rank-1, people named right and strangers named, in per cent, over the `galleries` of these groups."""
         first, right, strangers, probes = [], [], [], self._described(look)
-        for group, start in ((group, start) for group in groups for start in (1, 6)):
-            gallery = {(person, start + n) for person in group for n in range(photos)}
-            index, names = self._method.index(), {str(person): str(person) for person in group}
-            for key in sorted(gallery):
+        for gallery in galleries(groups, photos):
+            index, names = self._method.index(), {str(person): str(person) for person, _ in gallery}
+            for key in gallery:
                 index.add(str(key), str(key[0]), self._described("bare")[key])
             index.refit()
-            needed = scores.needed_strength(self._settings, self._method, len(group))
+            needed = scores.needed_strength(self._settings, self._method, len(names))
             for key in self._described("bare").keys() - gallery:
                 decision = decide(index.search(probes[key], 2), names, needed, "eyestrip") if key in probes else None
-                if key[0] in group:
+                if str(key[0]) in names:
                     first.append(bool(decision and decision.candidates[0].person == str(key[0])))
                     right.append(bool(decision and decision.person == str(key[0])))
                 elif decision:
@@ -91,11 +83,6 @@ def judged_covered(folder: Path, detector: Detector) -> tuple[int, int]:
         if faces := find_faces(photo, detector):
             reasons.append(index.search(describer.describe(choose(faces, photo, "central").face)).reason)
     return sum(map(bool, reasons)), len(reasons)
-
-
-def few(people: int) -> list[range]:
-    """Ten groups of so many people."""
-    return [range(first, first + people) for first in range(1, 41, 4)]
 
 
 def main() -> None:

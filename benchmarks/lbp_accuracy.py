@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from benchmarks.orl import EVERYONE, HALVES, Key, few, galleries, orl_photos
 from benchmarks.timing import parser, print_table
 from facecase import methods, scores
 from facecase.evaluation.metrics import named_at
@@ -14,7 +15,7 @@ from facecase.finding import find_faces
 from facecase.methods import Description
 from facecase.methods.lbp.distances import local_distances
 from facecase.methods.lbp.layout import LAYOUTS
-from facecase.photos import Photo, read_photo
+from facecase.photos import Photo
 from facecase.recogniser import decide
 from facecase.settings import Settings
 from facecase.settings.lbp import Lbp
@@ -23,16 +24,12 @@ from facecase.vision.covers import cover
 from facecase.vision.detector import Detector, load_detector
 
 KINDS = ("bare", "mask", "sunglasses", "object")
-HALVES = (range(1, 21), range(21, 41), range(1, 41, 2), range(2, 41, 2))
-Key = tuple[int, int]
-"""A person from 1 to 40, and their photo from 1 to 10."""
 
 
 def orl_faces(data: Path, detector: Detector, kinds: tuple[str, ...] = KINDS) -> dict[str, dict[Key, Face]]:
     """The faces found, by kind. "KIND, placed" holds the same covered photos with the bare photo's landmarks."""
     faces: dict[str, dict[Key, Face]] = {name: {} for kind in kinds for name in (kind, f"{kind}, placed")}
-    for file in (data / "orl").glob("s*/*.pgm"):
-        key, photo = (int(file.parent.name[1:]), int(file.stem)), read_photo(file)
+    for key, photo in orl_photos(data):
         for bare in find_faces(photo, detector)[:1]:
             faces["bare"][key] = bare.face
             for kind in kinds[1:]:
@@ -71,11 +68,6 @@ class Answers:
     @property
     def strangers_named(self) -> float:
         return 100 * self.named[~self.enrolled].mean()
-
-
-def galleries(groups: tuple[range, ...], photos: int) -> list[list[Key]]:
-    """Each group of people enrolled twice: with photos from the first on, and from the sixth on."""
-    return [[(each, start + n) for each in group for n in range(photos)] for group in groups for start in (1, 6)]
 
 
 def ask(options: Lbp, faces: dict[str, dict[Key, Face]], kind: str, enrolments: list[list[Key]]) -> Answers:
@@ -139,7 +131,7 @@ def compare_options(faces: dict[str, dict[Key, Face]]) -> None:
 
 
 def compare_alignments(faces: dict[str, dict[Key, Face]]) -> None:
-    everyone, kinds = galleries((range(1, 41),), 1), ("sunglasses, placed", "sunglasses")
+    everyone, kinds = galleries(EVERYONE, 1), ("sunglasses, placed", "sunglasses")
     rows = [
         [f"{each.descriptor}, refine = {each.refine}", *(ask(each, faces, kind, everyone).rank1 for kind in kinds)]
         for each in (Lbp(refine=False), Lbp(), Lbp("multi", "paper", refine=False), Lbp("multi", "paper"))
@@ -154,11 +146,6 @@ def compare_case_bases(faces: dict[str, dict[Key, Face]]) -> None:
         cells = (f"{each.named_right:.0f} / {each.strangers_named:.2f}" for each in answers)
         rows.append([f"{len(groups[0])} × {photos}", *cells])
     print_table(["people × photos: named right / strangers named", *KINDS], rows)
-
-
-def few(people: int) -> tuple[range, ...]:
-    """Ten groups of so many people."""
-    return tuple(range(first, first + people) for first in range(1, 41, 4))
 
 
 def main() -> None:

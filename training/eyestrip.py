@@ -23,7 +23,7 @@ from facecase.methods.eyestrip.units import UNIT
 from facecase.settings.eyestrip import EyeStrip
 from facecase.vision.covers import cover
 from training.eyestrip_eyes import fit_eyes
-from training.eyestrip_looks import acted, ready_cut, training_faces, varied
+from training.looks import acted, ready_cut, training_faces, varied
 
 _LOOKS = 4
 _FACE_AXES = 320

@@ -11,7 +11,7 @@ from facecase.methods.eyestrip.eyes import features, find_eyes, thumbnail
 from facecase.methods.eyestrip.strip import GRID, axes, cut_strip, strip_face
 from facecase.methods.eyestrip.units import EYE_PATCHES
 from facecase.vision.covers import cover
-from training.eyestrip_looks import acted, ready_cut, varied
+from training.looks import acted, ready_cut, varied
 
 _COVERS = {"": 0.4, "mask": 0.2, "sunglasses": 0.19, "object": 0.09, "hand": 0.06, "hat": 0.06}
 _STARTS, _BATCH = 5, 256

@@ -20,7 +20,7 @@ from facecase.methods.lbp.layout import LAYOUTS
 from facecase.methods.lbp.reference import Likeness, Sight, centred, shares, steadied
 from facecase.vision.covers import cover
 from training.cells.people import mirrored
-from training.eyestrip_looks import training_faces, varied
+from training.looks import training_faces, varied
 
 _COVERS = {"": 0.3, "mask": 0.22, "sunglasses": 0.2, "object": 0.1, "scarf": 0.08, "hand": 0.06, "hat": 0.04}
 _LOOKS = 8

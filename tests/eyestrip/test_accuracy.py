@@ -1,6 +1,7 @@
 import pytest
 
-from benchmarks.eyestrip_accuracy import EVERYONE, HALVES, Study, few, judged_covered, orl_looks
+from benchmarks.eyestrip_accuracy import Study, judged_covered, orl_looks
+from benchmarks.orl import EVERYONE, HALVES, few
 from facecase.settings import Settings
 from facecase.settings.eyestrip import EyeStrip
 from facecase.vision.detector import load_detector

@@ -18,7 +18,7 @@ from facecase.settings import Settings
 from facecase.settings.eyestrip import EyeStrip
 from facecase.vision.covers import cover
 from facecase.vision.quality import assess
-from training.eyestrip_looks import eyes_closed, side_lit, spectacled
+from training.looks import eyes_closed, side_lit, spectacled
 
 NEEDED = needed_strength(Settings(), methods.load(Settings(method="eyestrip")), 1)
 VARIANTS = [EyeStrip(addition, texture) for addition in (True, False) for texture in ("weber", "lbp")]

@@ -6,7 +6,8 @@ import av
 import numpy as np
 import pytest
 
-from benchmarks.lbp_accuracy import HALVES, ask, ask_plainly, few, galleries, orl_faces
+from benchmarks.lbp_accuracy import ask, ask_plainly, orl_faces
+from benchmarks.orl import EVERYONE, HALVES, few, galleries
 from facecase import methods, scores
 from facecase.finding import choose, find_faces
 from facecase.photos import Photo, photo_files, read_photo
@@ -62,7 +63,7 @@ def test_inhibition_doubles_the_masked_people_named(orl):
 
 
 def test_sunglasses_cost_the_alignment_under_three_points(orl):
-    everyone = galleries((range(1, 41),), 1)
+    everyone = galleries(EVERYONE, 1)
     placed, detected = (ask(Lbp(), orl, kind, everyone).rank1 for kind in ("sunglasses, placed", "sunglasses"))
     assert detected > max(placed - 3, 78)
 

@@ -1,4 +1,4 @@
-"""The faces that `eyestrip` is fitted on, and the other ways in which each might have looked."""
+"""The faces that `lbp` and `eyestrip` are fitted on, and the other ways in which each might have looked."""
 
 from pathlib import Path
 
