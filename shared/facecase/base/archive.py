@@ -15,11 +15,11 @@ from facecase.base.archive_file import ArchivedCase, ArchiveReader, ArchiveWrite
 from facecase.base.cases import CaseBase, new_name
 from facecase.base.crops import Crop
 from facecase.base.edit import Edit
-from facecase.base.exports import DRAFT_SUFFIX, record_export
-from facecase.base.folder import private
+from facecase.base.exports import record_export
+from facecase.base.folder import whole_file
 from facecase.base.records import Case, Person, now, seconds
 from facecase.base.store import batches
-from facecase.errors import Refused, Unavailable
+from facecase.errors import Refused
 from facecase.events import new_id
 from facecase.names import printable
 
@@ -47,9 +47,11 @@ def export_archive(
     for veto in [] if person_id else base.vetoes():
         vetoes.setdefault(veto.person_id, []).append(veto)
     path = target.resolve() if isinstance(target, Path) else None
+    if path and os.path.exists(path) and not path.is_file():  # noqa: PTH110 (Path.exists raises where it may not look)
+        raise Refused(f"{path} is not a file: name the archive to write, such as people.zip")
     tally = Tally(len(people))
     with contextlib.ExitStack() as stack:
-        file = stack.enter_context(_whole_file(target.resolve())) if isinstance(target, Path) else target
+        file = stack.enter_context(whole_file(target.resolve())) if isinstance(target, Path) else target
         record_export(base, path, people[0].person_id if person_id else None, by)
         writer = ArchiveWriter(stack.enter_context(zipfile.ZipFile(file, "w")))
         for person in (*people, None):
@@ -59,26 +61,6 @@ def export_archive(
                 writer.add_dossier(Dossier(replace(person, former_names=(), merged=()) if person else None, archived))
             tally.cases += len(archived)
     return tally
-
-
-@contextlib.contextmanager
-def _whole_file(path: Path) -> Iterator[IO[bytes]]:
-    draft = Path(f"{path}{DRAFT_SUFFIX}")
-    try:
-        if path.exists() and not path.is_file():
-            raise Refused(f"{path} is not a file: name the archive to write, such as people.zip")
-        draft.unlink(missing_ok=True)
-        with open(draft, "xb", opener=private) as file:
-            try:
-                yield file
-                file.flush()
-                os.fsync(file.fileno())
-                draft.replace(path)
-            except BaseException:
-                draft.unlink(missing_ok=True)
-                raise
-    except OSError as error:
-        raise Unavailable(f"cannot write {path}: {error.strerror}") from None
 
 
 def import_archive(base: CaseBase, source: Path | IO[bytes], by: str | None = None, forgotten: bool = False) -> Tally:

@@ -5,7 +5,8 @@ from pathlib import Path
 
 from facecase.base.archive import export_archive
 from facecase.base.cases import CaseBase
-from facecase.base.exports import DRAFT_SUFFIX, drop_export
+from facecase.base.exports import drop_export
+from facecase.base.folder import DRAFT_SUFFIX
 from facecase.errors import Unavailable
 from facecase.settings.base import Backup
 

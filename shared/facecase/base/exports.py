@@ -8,11 +8,9 @@ import msgspec
 from facecase.base import keys
 from facecase.base.cases import CaseBase
 from facecase.base.edit import Edit
+from facecase.base.folder import DRAFT_SUFFIX
 from facecase.base.records import Person, now
 from facecase.names import printable
-
-DRAFT_SUFFIX = ".part"
-"""Ends an archive's name while it is written, and stays if the writer is killed."""
 
 UNSPELT = "\ufffd"
 """Stands in a path for what may not be stored: a control character, or a forgotten name."""

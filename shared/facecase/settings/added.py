@@ -1,11 +1,10 @@
 """Cameras added from the operator's page. They live in the data folder, since facecase never edits a config file."""
 
-import os
-import tempfile
 from pathlib import Path
 
 import msgspec
 
+from facecase.base.folder import whole_file
 from facecase.errors import ConfigError
 from facecase.settings import Settings
 from facecase.settings.pipeline import Camera, CameraName
@@ -24,10 +23,8 @@ def added_cameras(settings: Settings) -> dict[str, Camera]:
 def save_cameras(settings: Settings, cameras: dict[str, Camera]) -> None:
     """Replaces the file in one step. Only its owner can read it, as it holds passwords."""
     settings.data_folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    with tempfile.NamedTemporaryFile(dir=settings.data_folder, delete=False, buffering=0) as draft:
-        draft.write(msgspec.json.format(msgspec.json.encode(cameras)))
-        os.fsync(draft.fileno())
-    Path(draft.name).replace(_path(settings))
+    with whole_file(_path(settings)) as file:
+        file.write(msgspec.json.format(msgspec.json.encode(cameras)))
 
 
 def _path(settings: Settings) -> Path:

@@ -18,8 +18,8 @@ _FROM_ENVIRONMENT = ("data", "redis", "models", "method")
 _MOST_BYTES = 4 << 20
 
 _PATHS = (
-    "data models draw backup.folder cells.model links.key links.allowed links.listeners.* cameras.*.password_file "
-    "web.certificate web.key mqtt.ca webhooks.*.ca"
+    "data models draw backup.folder cells.model cells.calibration links.key links.allowed links.listeners.* "
+    "cameras.*.password_file web.certificate web.key mqtt.ca webhooks.*.ca"
 )
 """The settings that name a file. In a config file they are relative to its folder."""
 
