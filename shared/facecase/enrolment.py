@@ -4,8 +4,9 @@ import os
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from facecase.base.cases import CaseBase, NewCase
+from facecase.base.cases import Added, CaseBase, NewCase
 from facecase.base.crops import fingerprint
+from facecase.base.records import Person
 from facecase.base.store import batches
 from facecase.enrolled import Enrolled
 from facecase.errors import Refused
@@ -33,7 +34,7 @@ def enroll(
     photos = list(photos)
     ids, shared = _who_is_meant(base, (label for label, _ in photos))
 
-    def prepare(labelled: tuple[str, PhotoSource]) -> tuple[NewCase, str | None]:
+    def prepare(labelled: tuple[str, PhotoSource]) -> tuple[NewCase, list[str]]:
         person, source = clean_name(labelled[0]), labelled[1]
         if reason := shared.get(name_key(person)):
             raise Refused(reason)
@@ -48,23 +49,32 @@ def enroll(
         # Unlike the crop's pixels, this stays the same under another detector.
         mark = fingerprint(f"{pixels} {[each is chosen for each in faces].index(True)}".encode())
         origin = os.fspath(source) if isinstance(source, str | os.PathLike) else "a photo"
-        return NewCase(person, chosen.face, probe.description, examiner.method.key, origin, mark), "; ".join(
-            notes
-        ) or None
+        return NewCase(person, chosen.face, probe.description, examiner.method.key, origin, mark), notes
 
     for batch in batches(in_order(prepare, photos), _BATCH):
         cases = [each[0] for each in batch if not isinstance(each, Refused)]
         cases = [replace(case, person=ids.get(name_key(case.person), case.person)) for case in cases]
         stored = iter(base.add_cases(cases, by))
+        holders = base.holders(case.fingerprint for case in cases if case.fingerprint)
         for each in batch:
             if isinstance(each, Refused):
                 yield each
             elif isinstance(added := next(stored), Refused):
                 yield added
             else:
-                person = added.person
-                ids[name_key(each[0].person)] = person.person_id
-                yield Enrolled(person.name, person.person_id, added.case_id, added.new_person, added.new_case, each[1])
+                case, notes = each
+                ids[name_key(case.person)] = added.person.person_id
+                yield _enrolled(added, notes, holders.get(case.fingerprint or "", set()))
+
+
+def _enrolled(added: Added, notes: list[str], holders: set[Person]) -> Enrolled:
+    """`holders` are all who have this photo."""
+    person = added.person
+    if others := [other.name for other in holders if other.person_id != person.person_id]:
+        whom = min(others) + (f" and {len(others) - 1} more" if len(others) > 1 else "")
+        notes = [*notes, f"also enrolled as {whom}, which leaves this face unclear: merge them, or remove a case"]
+    note = "; ".join(notes) or None
+    return Enrolled(person.name, person.person_id, added.case_id, added.new_person, added.new_case, note)
 
 
 def _who_is_meant(base: CaseBase, labels: Iterable[str]) -> tuple[dict[str, str], dict[str, str]]:

@@ -8,7 +8,7 @@ from typing import Literal
 import cv2
 import numpy as np
 
-from facecase.errors import Refused
+from facecase.errors import ConfigError, Refused
 from facecase.face import Detection, Face, cut, shrink
 from facecase.photos import FIRST_SIDE, Photo
 from facecase.vision.detector import Detector
@@ -67,6 +67,8 @@ def find_faces(photo: Photo, detector: Detector) -> list[Found]:
 
 def choose(faces: list[Found], photo: Photo, choice: Choice | None = None) -> Found:
     """The face that `choice` means. Without one, the photo's evident subject: raises `Ambiguous`, never guessing."""
+    if not isinstance(choice, int) and choice not in (None, "largest", "central"):
+        raise ConfigError(f'face must be "largest", "central" or a number from 1, not {choice!r}')
     if not faces:
         raise Refused("no face found")
     if isinstance(choice, int):

@@ -198,6 +198,18 @@ class CaseBase(Store):
         """The id of a person's case for each of their photos' fingerprints."""
         return {mark.decode(): case.decode() for case, mark in self.ask("HGETALL", keys.owned(person_id)).items()}
 
+    def holders(self, fingerprints: Iterable[str]) -> dict[str, set[Person]]:
+        """Everyone who has a case of each of these photos. Those that nobody has are left out."""
+        pages = self.ask_all(("ZRANGE", keys.PHOTOS, f"[{mark}\0", f"({mark}\1", "BYLEX") for mark in fingerprints)
+        ids = (entry.rpartition(b"\0")[2].decode(errors="replace") for page in pages for entry in page)
+        cases = self.records(keys.CASES, ids, Case).values()
+        people = self.persons(case.person_id for case in cases if case.person_id)
+        found: dict[str, set[Person]] = {}
+        for case in cases:
+            if case.person_id in people:
+                found.setdefault(case.fingerprint, set()).add(people[case.person_id])
+        return found
+
     def case(self, case_id: str) -> Case | None:
         return self.records(keys.CASES, [case_id], Case).get(case_id)
 

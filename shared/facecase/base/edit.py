@@ -75,6 +75,7 @@ class Edit:
         self.pipe.hset(keys.CASES, case.case_id, msgspec.json.encode(case))
         if case.kind == "face" and case.person_id:
             self.pipe.hset(keys.owned(case.person_id), case.case_id, case.fingerprint)
+            self.pipe.zadd(keys.PHOTOS, {_photo_entry(case): 0})
         else:
             self.pipe.zadd(keys.VETOES, {case.case_id: seconds(case.added)})
 
@@ -82,6 +83,7 @@ class Edit:
         self._touch(case)
         if case.kind == "face" and case.person_id:
             self.pipe.hdel(keys.owned(case.person_id), case.case_id)
+            self.pipe.zrem(keys.PHOTOS, _photo_entry(case))
         else:
             self.pipe.zrem(keys.VETOES, case.case_id)
 
@@ -93,3 +95,7 @@ class Edit:
 
 def _name_entry(person: Person) -> str:
     return f"{name_key(person.name)}\0{person.person_id}"
+
+
+def _photo_entry(case: Case) -> str:
+    return f"{case.fingerprint}\0{case.case_id}"
