@@ -5,12 +5,16 @@ import threading
 
 import pytest
 import standardwebhooks
+from msgspec.structs import replace
 
-from facecase.errors import ConfigError
+from facecase.errors import ConfigError, Unavailable
 from facecase.settings.loading import load_settings
 from facecase.settings.notify import Webhook
+from facecase_services.context import Context
 from facecase_services.demo.clip import write_clip
+from facecase_services.notify import serve
 from facecase_services.notify.bookmarks import webhook_bookmarks
+from facecase_services.notify.webhook import Hook
 from tests.support.footage import RATE, visit
 from tests.support.running import Running
 from tests.support.waiting import eventually
@@ -135,6 +139,13 @@ def test_a_run_on_a_file_delivers_all_its_events_before_it_ends(settings, inbox,
         assert running.finish() == 0
     assert running.seen("left")
     assert box.ids() == [event["id"] for event in running.events]
+
+
+@pytest.mark.filterwarnings("ignore::pytest.PytestUnhandledThreadExceptionWarning")
+def test_a_crash_in_delivery_is_a_failure_and_not_the_end_of_the_work(settings, inbox, monkeypatch):
+    monkeypatch.setattr(Hook, "tend", lambda _: 1 / 0)
+    with pytest.raises(Unavailable, match="failed unexpectedly"):
+        serve(Context(replace(settings, webhooks=[Webhook(url=inbox().url, secret=SECRET)])))
 
 
 @pytest.mark.parametrize(
