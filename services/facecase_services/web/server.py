@@ -9,8 +9,7 @@ from collections.abc import Generator
 
 import uvicorn
 
-from facecase.base.cases import CaseBase
-from facecase.base.connection import connect
+from facecase.base.cases import open_base
 from facecase.errors import Unavailable
 from facecase_services.context import Context
 from facecase_services.web.address import Address, listen_address
@@ -59,8 +58,8 @@ def serve(context: Context) -> None:
     tls = tls_context(settings, address.host) if address.tls else None
     Tokens(settings).holder("")  # makes the owner's token, or says now why it cannot
     _log.setLevel(logging.ERROR)  # a stray client must not fill the log
-    with _listen(address) as listener, connect(settings) as client:
-        site = Site(context, CaseBase(client))
+    with _listen(address) as listener, open_base(settings) as base:
+        site = Site(context, base)
         config = uvicorn.Config(
             make_app(site),
             ssl_context_factory=(lambda *_: tls) if tls else None,

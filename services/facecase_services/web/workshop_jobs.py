@@ -6,8 +6,7 @@ from multiprocessing.connection import Connection
 
 import msgspec
 
-from facecase.base.cases import CaseBase
-from facecase.base.connection import connect
+from facecase.base.cases import CaseBase, open_base
 from facecase.base.crops import Crop
 from facecase.base.forgetting import forget
 from facecase.enrolment import enroll
@@ -28,7 +27,7 @@ class _Jobs:
 
     @functools.cached_property
     def _base(self) -> CaseBase:
-        return CaseBase(self._stack.enter_context(connect(self._settings)))
+        return self._stack.enter_context(open_base(self._settings))
 
     @functools.cached_property
     def _examiner(self) -> Examiner:

@@ -1,0 +1,60 @@
+"""Every camera's visits, with the clock and the outputs that `Visits` knows nothing of."""
+
+import time
+
+from facecase.base.cases import CaseBase
+from facecase.recogniser import Recogniser
+from facecase.stages.judge import CaseJudge
+from facecase.stages.visits import Announcement, Visits
+from facecase.wire import Sighting, Wishes
+from facecase_services.match.herald import Herald
+from facecase_services.match.screen import Screen
+
+RECONSIDER_EVERY = 0.2
+
+
+class Cameras:
+    def __init__(self, recogniser: Recogniser, herald: Herald, screen: Screen, base: CaseBase) -> None:
+        self._recogniser, self._herald, self._screen, self._base = recogniser, herald, screen, base
+        self._judge = CaseJudge(recogniser)
+        self._visits: dict[str, Visits] = {}
+        self._curious: dict[str, list[str]] = {}
+        self._heard: dict[str, float] = {}
+        self._version, self._reconsidered = recogniser.version, 0.0
+
+    def stage(self, sighting: Sighting) -> Wishes:
+        """The wishes cover all cameras, since each stage upstream keeps only the latest answer."""
+        stamp, began = sighting.stamp, time.perf_counter()
+        if stamp.camera not in self._visits:
+            self._visits[stamp.camera] = Visits(stamp.camera, self._judge)
+        visits, self._heard[stamp.camera] = self._visits[stamp.camera], time.monotonic()
+        self._announce(stamp.camera, visits.update(sighting))
+        if "extract" in stamp.stages:
+            stamp.stages["match"] = time.perf_counter() - began
+        stamp.bad_messages["redis"] = self._base.skipped.total()
+        self._screen.show(stamp, visits.in_view())
+        return Wishes(
+            watched=[camera for camera in self._visits if self._screen.is_watched(camera)],
+            curious=[track for tracks in self._curious.values() for track in tracks],
+        )
+
+    def see_faces(self) -> bool:
+        return any(visits.in_view() for visits in self._visits.values())
+
+    def reconsider(self) -> None:
+        if self._version != self._recogniser.version and time.monotonic() - self._reconsidered > RECONSIDER_EVERY:
+            self._version = self._recogniser.version
+            for camera, visits in self._visits.items():
+                self._announce(camera, visits.reconsider())
+            self._reconsidered = time.monotonic()
+
+    def close_silent(self, seconds: float, reason: str) -> None:
+        for camera, heard in list(self._heard.items()):
+            if time.monotonic() - heard >= seconds:
+                del self._heard[camera]
+                self._announce(camera, self._visits[camera].close(reason, time.time()))
+
+    def _announce(self, camera: str, news: list[Announcement]) -> None:
+        """Follows every change to a camera's visits."""
+        self._herald.announce(news)
+        self._curious[camera] = self._visits[camera].curious()
