@@ -90,6 +90,16 @@ def test_a_service_that_runs_alone_stops_in_order(settings, how):
         assert service.ready().stop(how) == 0
 
 
+def test_only_capture_needs_a_cameras_password_file_and_match_makes_the_folder_to_draw_in(settings, cli, tmp_path):
+    config = tmp_path / "site.toml"
+    camera = f'url = "rtsp://admin@127.0.0.1:{free_port()}/"\npassword_file = "elsewhere"'
+    config.write_text(f'draw = "films"\n[cameras.door]\n{camera}')
+    assert "password_file" in cli("service", "capture", "--config", config, code=2).stderr
+    with Running(settings.data, "match", "--config", config, command="service") as match:
+        match.ready()
+    assert (tmp_path / "films").is_dir()
+
+
 def test_a_default_run_connects_only_to_its_camera_and_keeps_its_data_private(enrolled, camera, program, tmp_path):
     trace = tmp_path / "trace"
     strace = [program("strace"), "--seccomp-bpf", "-f", "-s0", "-o", trace, "-etrace=connect,sendto,sendmsg,sendmmsg"]

@@ -48,3 +48,12 @@ def test_missing_models_and_redis_are_both_told(cli, tmp_path):
     assert found[None, "redis"].startswith("failed cannot reach")
     assert found["cam1", "stream"].startswith("ok")
     assert "c4nary" not in done.stdout + done.stderr
+
+
+def test_a_damaged_list_of_added_cameras_hides_no_other(cli, settings, tmp_path):
+    settings.data_folder.mkdir()
+    (settings.data_folder / "cameras.json").write_text("{")
+    (config := tmp_path / "site.toml").write_text(f'[cameras.door]\nurl = "{clip(tmp_path / "a.mkv")}"')
+    found = report(cli("doctor", "--config", config, "--json"))
+    assert found[None, "cameras"].startswith("warning") and "cameras.json is damaged" in found[None, "cameras"]
+    assert found["door", "stream"].startswith("ok")

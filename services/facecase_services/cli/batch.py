@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 import click
 
-from facecase.errors import ConfigError, Refused
+from facecase.errors import Refused
 from facecase.names import printable
 
 if TYPE_CHECKING:
@@ -75,10 +75,3 @@ class Batch:
 def json_path(file: Path) -> str:
     """JSON has no place for bytes that are not UTF-8."""
     return bytes(file).decode(errors="replace")
-
-
-def make_folder(folder: Path, option: str) -> None:
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise ConfigError(printable(f"{option}: cannot make the folder {folder}: {error.strerror}")) from None

@@ -4,8 +4,8 @@ import click
 import msgspec
 
 from facecase.settings import Settings
+from facecase_services.cli.cameras import sources_argument, with_cameras
 from facecase_services.cli.options import json_option, method_option, with_settings
-from facecase_services.cli.run import sources_argument, with_cameras
 
 _COLOURS = {"ok": "green", "warning": "yellow", "failed": "red"}
 

@@ -9,8 +9,8 @@ import msgspec
 
 from facecase.errors import ConfigError, Refused, Unavailable
 from facecase.settings import MethodName, Settings
-from facecase_services.cli.batch import Batch, face_option, make_folder, strip_option
-from facecase_services.cli.options import json_option, with_settings
+from facecase_services.cli.batch import Batch, face_option, strip_option
+from facecase_services.cli.options import json_option, make_folder, with_settings
 
 if TYPE_CHECKING:
     from facecase.evaluation.samples import Sample, Split

@@ -12,8 +12,8 @@ import msgspec
 from facecase.errors import Unavailable
 from facecase.names import printable
 from facecase.settings import Settings
-from facecase_services.cli.batch import Batch, json_path, make_folder, paths_argument, strip_option
-from facecase_services.cli.options import json_option, method_option, with_settings
+from facecase_services.cli.batch import Batch, json_path, paths_argument, strip_option
+from facecase_services.cli.options import json_option, make_folder, method_option, with_settings
 from facecase_services.lines import decision_line
 
 if TYPE_CHECKING:
@@ -67,10 +67,8 @@ def identify_command(
         return faces
 
     for file, faces in batch.accepted(files, in_order(work, files)):
-        for face in faces:
+        for face in faces or (None,):
             batch.say(_json(file, face, settings) if as_json else _text(file, face, len(faces)))
-        if not faces:
-            batch.say(_json(file, None, settings) if as_json else _text(file, None, 0))
     batch.finish()
 
 

@@ -2,10 +2,13 @@
 
 import functools
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, get_args
 
 import click
 
+from facecase.errors import ConfigError
+from facecase.names import printable
 from facecase.settings import MethodName
 from facecase.settings.loading import load_settings
 
@@ -37,3 +40,10 @@ def with_settings(command: Callable[..., None]) -> Callable[..., None]:
         command(settings=load_settings(config, **given), **options)
 
     return wrapper
+
+
+def make_folder(folder: Path, option: str) -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise ConfigError(printable(f"{option}: cannot make the folder {folder}: {error.strerror}")) from None

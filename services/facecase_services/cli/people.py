@@ -1,54 +1,23 @@
 """`facecase people` and its subcommands."""
 
-from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 import msgspec
-from tabulate import tabulate
 
 from facecase.settings import Settings
+from facecase_services.cli.listing import ListingGroup, print_rows
 from facecase_services.cli.options import json_option, with_settings
 
 if TYPE_CHECKING:
     from facecase.base.cases import CaseBase
 
 
-class ListingGroup(click.Group):
-    """A group whose `list` runs when no subcommand is named, and whose options may come before the subcommand."""
-
-    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        takes_value = {
-            name for each in self.commands["list"].params for name in each.opts if not getattr(each, "is_flag", 0)
-        }
-        place = 0
-        while place < len(args) and args[place].startswith("-"):
-            place += 2 if args[place] in takes_value else 1
-        if place < len(args):
-            args = [args[place], *args[:place], *args[place + 1 :]]
-        elif not set(args) & set(ctx.help_option_names):
-            args = ["list", *args]
-        return super().parse_args(ctx, args)
-
-
-def opened(settings: Settings) -> AbstractContextManager["CaseBase"]:
+def _opened(settings: Settings) -> AbstractContextManager["CaseBase"]:
     from facecase.base.cases import open_base
 
     return open_base(settings)
-
-
-def print_rows(rows: Iterable[dict[str, Any]], columns: Sequence[str], as_json: bool, nothing: str) -> None:
-    """JSON Lines, or a table of those `columns` that hold anything."""
-    rows = list(rows)
-    if as_json:
-        for row in rows:
-            click.echo(msgspec.json.encode(row))
-    elif rows:
-        shown = [column for column in columns if any(row[column] is not None for row in rows)]
-        click.echo(tabulate([[row[column] for column in shown] for row in rows], shown, disable_numparse=True))
-    else:
-        click.echo(nothing)
 
 
 @click.group("people", cls=ListingGroup)
@@ -66,7 +35,7 @@ def people_command() -> None:
 @with_settings
 def list_people(settings: Settings, search: str, as_json: bool) -> None:
     """List people by name."""
-    with opened(settings) as base:
+    with _opened(settings) as base:
         people = base.people(search)
         counts = base.case_counts(people)
     columns = ("person", "person_id", "cases", "expires", "consent", "created")
@@ -86,7 +55,7 @@ def add_person(settings: Settings, name: str) -> None:
 
     Then enrol their photos with `facecase enroll PHOTOS --name ID`.
     """
-    with opened(settings) as base:
+    with _opened(settings) as base:
         click.echo(base.add_person(name).person_id)
 
 
@@ -99,7 +68,7 @@ def list_cases(settings: Settings, name: str | None, as_json: bool) -> None:
 
     With no NAME, lists the faces that reviews marked as strangers or as not someone.
     """
-    with opened(settings) as base:
+    with _opened(settings) as base:
         cases = base.vetoes() if name is None else base.cases_about(base.find(name).person_id)
     print_rows(map(msgspec.structs.asdict, cases), ("case_id", "kind", "added", "by", "origin"), as_json, "No cases.")
 
@@ -111,7 +80,7 @@ def remove_case(settings: Settings, case_id: str) -> None:
     """Remove one case."""
     from facecase.base import people
 
-    with opened(settings) as base:
+    with _opened(settings) as base:
         people.remove_case(base, case_id)
     click.echo("Removed the case.")
 
@@ -124,7 +93,7 @@ def rename(settings: Settings, name: str, new_name: str) -> None:
     """Change a person's name."""
     from facecase.base import people
 
-    with opened(settings) as base:
+    with _opened(settings) as base:
         person = people.rename(base, name, new_name)
         click.echo(f"Renamed {person.person_id} to {person.name}.")
         if len(base.named(person.name)) > 1:
@@ -139,7 +108,7 @@ def merge(settings: Settings, name: str, into: str) -> None:
     """Give NAME's cases and visits to INTO, who is the same person."""
     from facecase.base import people
 
-    with opened(settings) as base:
+    with _opened(settings) as base:
         person = people.merge(base, name, into)
     click.echo(f"Merged into {person.name} ({person.person_id}).")
 
@@ -152,7 +121,7 @@ def consent(settings: Settings, name: str, note: str) -> None:
     """Note what a person agreed to. An empty NOTE removes it."""
     from facecase.base import people
 
-    with opened(settings) as base:
+    with _opened(settings) as base:
         person = people.set_consent(base, name, note)
     click.echo(f"{'Kept' if person.consent else 'Removed'} the consent note of {person.name}.")
 
@@ -165,7 +134,7 @@ def expire(settings: Settings, name: str, date: str) -> None:
     """Have a person forgotten after DATE: YYYY-MM-DD or never."""
     from facecase.base import people
 
-    with opened(settings) as base:
+    with _opened(settings) as base:
         person = people.set_expiry(base, name, None if date.lower() == "never" else date)
     click.echo(
         f"{person.name} " + (f"will be forgotten at {person.expires}." if person.expires else "does not expire.")

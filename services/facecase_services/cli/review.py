@@ -9,8 +9,8 @@ import msgspec
 
 from facecase.errors import Refused, Unavailable
 from facecase.settings import Settings
+from facecase_services.cli.listing import ListingGroup, print_rows
 from facecase_services.cli.options import json_option, method_option, with_settings
-from facecase_services.cli.people import ListingGroup, opened, print_rows
 
 _event = click.argument("event")
 _force = click.option("--force", is_flag=True, help="Keep a face that is too poor, or plainly someone else.")
@@ -37,11 +37,12 @@ def list_queue(settings: Settings, limit: int, crops: Path | None, as_json: bool
 
     Those are the unknown and unclear ones, and those that were only just named.
     """
+    from facecase.base.cases import open_base
     from facecase.base.queue import review_queue
     from facecase.base.visits import sighting
 
     rows = []
-    with opened(settings) as base:
+    with open_base(settings) as base:
         for group in review_queue(base, limit=limit, visits_each=20):
             event = group.visits[0].event
             best = event.candidates[0] if event.candidates else None
@@ -82,11 +83,12 @@ def _verdict_command(name: str, verdict: str, summary: str, *parameters: Callabl
 def _apply(settings: Settings, as_json: bool, **fields: Any) -> None:
     from facecase import methods
     from facecase.base import reviews
+    from facecase.base.cases import open_base
     from facecase.base.reviewer import Reviewer
     from facecase.base.scrubbing import erasures_pending, finish_erasures
     from facecase.recogniser import Recogniser
 
-    with opened(settings) as base:
+    with open_base(settings) as base:
         review_id = reviews.submit(base, reviews.Review(**fields))
         if not (result := reviews.result(base, review_id, wait=0.3)):  # a running pipeline has the base loaded already
             recogniser = Recogniser(base, settings, methods.load(settings))

@@ -1,8 +1,6 @@
 """`facecase run`."""
 
-import re
 import threading
-from pathlib import Path
 
 import click
 from msgspec.structs import replace
@@ -10,12 +8,9 @@ from msgspec.structs import replace
 from facecase.errors import ConfigError
 from facecase.settings import Settings
 from facecase.settings.added import added_cameras
-from facecase.settings.pipeline import Camera
-from facecase.sources import source
+from facecase_services.cli.cameras import prepare_drawing, sources_argument, with_cameras
 from facecase_services.cli.options import events_option, http_option, json_option, method_option, with_settings
 from facecase_services.process import stop_on_signals
-
-sources_argument = click.argument("sources", metavar="[[NAME=]SOURCE]...", nargs=-1)
 
 
 @click.command("run")
@@ -46,45 +41,7 @@ def run_command(settings: Settings, sources: tuple[str, ...], as_json: bool, rea
     settings = with_cameras(settings, sources)
     if not settings.cameras and not added_cameras(settings) and settings.http == "off":
         raise ConfigError("there is no camera: name an RTSP URL, a webcam or a file, or list cameras in --config")
-    _prepare_drawing(settings)
+    prepare_drawing(settings)
     stopping = threading.Event()
     stop_on_signals(stopping)
     run_pipeline(settings, as_json, stopping)
-
-
-def with_cameras(settings: Settings, sources: tuple[str, ...]) -> Settings:
-    """Sources on the command line replace the config file's cameras. A bare NAME picks one of those."""
-    cameras: dict[str, Camera] = {}
-    for number, text in enumerate(sources, 1):
-        name, url = f"cam{number}", text
-        if text in settings.cameras:
-            name, url = text, settings.cameras[text].url
-        elif (named := re.fullmatch(r"([^=/:@]*)=(.*)", text, re.DOTALL)) and not Path(text).exists():
-            name, url = named.groups()
-            if not re.fullmatch(r"[A-Za-z0-9_-]{1,64}", name) or not url:
-                raise ConfigError(f"source {number}: write NAME=SOURCE, with only letters, digits, _ and - in the name")
-        if name in cameras:
-            raise ConfigError(f"two cameras are called {name}: give each its own name")
-        cameras[name] = settings.cameras[text] if text in settings.cameras else Camera(url)
-    cameras = cameras or settings.cameras
-    for name, camera in cameras.items():
-        try:
-            source(camera)
-            if camera.substream:
-                source(camera, substream=True)
-        except ConfigError as error:
-            raise ConfigError(f"camera {name}: {error}") from None
-    return replace(settings, cameras=cameras)
-
-
-def _prepare_drawing(settings: Settings) -> None:
-    if settings.draw is None:
-        return
-    target = Path(settings.draw)
-    one_file = target.suffix.lower() == ".mp4"
-    if one_file and len(settings.cameras) > 1:
-        raise ConfigError("--draw names one file, but there are several cameras: name a folder")
-    try:
-        (target.parent if one_file else target).mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise ConfigError(f"--draw: cannot write to {target}: {error.strerror}") from None

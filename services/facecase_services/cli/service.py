@@ -7,8 +7,8 @@ import threading
 import click
 
 from facecase.settings import Settings
+from facecase_services.cli.cameras import prepare_drawing, sources_argument, with_cameras
 from facecase_services.cli.options import events_option, http_option, json_option, method_option, with_settings
-from facecase_services.cli.run import sources_argument, with_cameras
 from facecase_services.process import stop_on_signals
 
 log = logging.getLogger(__name__)
@@ -30,7 +30,11 @@ def service_command(settings: Settings, name: str, sources: tuple[str, ...], as_
     """
     from facecase_services.context import Context
 
-    context = Context(with_cameras(settings, sources), as_json=as_json)
+    if name == "capture" or sources:  # the others share its config file, but need none of its password files
+        settings = with_cameras(settings, sources)
+    if name == "match":
+        prepare_drawing(settings)
+    context = Context(settings, as_json=as_json)
     stop_on_signals(context.stopping)
 
     def announce() -> None:

@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from facecase.base.cases import CaseBase
 from facecase.base.connection import connect, server_info
 from facecase.base.counts import counts
-from facecase.errors import FacecaseError, Unavailable
+from facecase.errors import ConfigError, FacecaseError, Unavailable
 from facecase.examiner import Examiner
 from facecase.photos import read_photo
 from facecase.portraits import NAMES, portrait
@@ -31,7 +31,12 @@ def check_all(settings: Settings, with_added: bool, seconds: int | None) -> Iter
         yield from _check_base(settings)
     except FacecaseError as error:
         yield Finding("redis", "failed", str(error))
-    cameras = (added_cameras(settings) if with_added else {}) | settings.cameras
+    cameras = settings.cameras
+    if with_added:
+        try:
+            cameras = added_cameras(settings) | cameras
+        except ConfigError as error:
+            yield Finding("cameras", "warning", str(error))
     if not cameras:
         yield Finding(
             "cameras", "warning", "there is none to check: name one, as in `facecase doctor rtsp://HOST/PATH`"

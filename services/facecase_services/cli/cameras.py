@@ -1,0 +1,50 @@
+"""What the commands that watch cameras share: the SOURCE arguments, and the place for `--draw`."""
+
+import re
+from pathlib import Path
+
+import click
+from msgspec.structs import replace
+
+from facecase.errors import ConfigError
+from facecase.settings import Settings
+from facecase.settings.pipeline import Camera
+from facecase.sources import source
+from facecase_services.cli.options import make_folder
+
+sources_argument = click.argument("sources", metavar="[[NAME=]SOURCE]...", nargs=-1)
+
+
+def with_cameras(settings: Settings, sources: tuple[str, ...]) -> Settings:
+    """Sources on the command line replace the config file's cameras. A bare NAME picks one of those."""
+    cameras: dict[str, Camera] = {}
+    for number, text in enumerate(sources, 1):
+        name, url = f"cam{number}", text
+        if text in settings.cameras:
+            name, url = text, settings.cameras[text].url
+        elif (named := re.fullmatch(r"([^=/:@]*)=(.*)", text, re.DOTALL)) and not Path(text).exists():
+            name, url = named.groups()
+            if not re.fullmatch(r"[A-Za-z0-9_-]{1,64}", name) or not url:
+                raise ConfigError(f"source {number}: write NAME=SOURCE, with only letters, digits, _ and - in the name")
+        if name in cameras:
+            raise ConfigError(f"two cameras are called {name}: give each its own name")
+        cameras[name] = settings.cameras[text] if text in settings.cameras else Camera(url)
+    cameras = cameras or settings.cameras
+    for name, camera in cameras.items():
+        try:
+            source(camera)
+            if camera.substream:
+                source(camera, substream=True)
+        except ConfigError as error:
+            raise ConfigError(f"camera {name}: {error}") from None
+    return replace(settings, cameras=cameras)
+
+
+def prepare_drawing(settings: Settings) -> None:
+    if settings.draw is None:
+        return
+    target = Path(settings.draw)
+    one_file = target.suffix.lower() == ".mp4"
+    if one_file and len(settings.cameras) > 1:
+        raise ConfigError("--draw names one file, but there are several cameras: name a folder")
+    make_folder(target.parent if one_file else target, "--draw")
