@@ -18,15 +18,9 @@ from facecase.portraits import portrait
 from facecase_services.demo import KNOWN, STRANGER
 from facecase_services.demo.clip import write_clip
 from facecase_services.demo.rtsp import Recording, RtspServer
-from tests.support.footage import RATE, photo, visit
+from tests.support.footage import RATE, ROOM, film, photo, visit
 from tests.support.running import Running
 from tests.support.waiting import free_port
-
-ROOM = scenes.backdrop(640, 360)
-
-
-def film(path, seconds, *appearances, background=ROOM, rate=RATE):
-    return write_clip(path, scenes.frames(background, appearances, seconds, rate), rate)
 
 
 def watch(data, *arguments, code=0):

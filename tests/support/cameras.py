@@ -8,13 +8,12 @@ import threading
 import time
 import urllib.request
 from contextlib import contextmanager, suppress
-from socket import create_connection
 
 import av
 import yaml
 
 from facecase_services.demo.rtsp import Session
-from tests.support.waiting import eventually, free_port
+from tests.support.waiting import free_port, wait_until_listening
 
 
 def guarded(scheme, user, password):
@@ -111,14 +110,8 @@ def mediamtx(program, folder, user, password):
     }
     (folder / "mediamtx.yml").write_text(yaml.safe_dump(settings))
     with subprocess.Popen([program, "mediamtx.yml"], cwd=folder) as server:
-
-        def listens():
-            assert server.poll() is None
-            with suppress(OSError), create_connection(("127.0.0.1", port)):
-                return True
-
         try:
-            eventually(listens)
+            wait_until_listening(server, port)
             yield f"127.0.0.1:{port}"
         finally:
             server.terminate()
@@ -140,12 +133,8 @@ class Publisher(threading.Thread):
                 while packet.size and not self.began and not self.go.wait(0.2):
                     still = av.Packet(bytes(packet))
                     still.pts = still.dts = offset
-                    still.time_base, still.stream, still.is_keyframe, offset = (
-                        video.time_base,
-                        stream,
-                        True,
-                        offset + step,
-                    )
+                    still.time_base, still.stream, still.is_keyframe = video.time_base, stream, True
+                    offset += step
                     server.mux(still)
                 if packet.size:
                     self.began = self.began or time.time()

@@ -12,10 +12,15 @@ from facecase_services.demo.clip import write_clip
 from facecase_services.demo.rtsp import Recording
 
 RATE = 15
+ROOM = scenes.backdrop(640, 360)
 
 
 def photo(name=KNOWN, scale=1.0):
     return cv2.resize(portrait(name), None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+
+
+def film(path, seconds, *appearances, background=ROOM, rate=RATE):
+    return write_clip(path, scenes.frames(background, appearances, seconds, rate), rate)
 
 
 def visit(size=(640, 360), seconds=3.0, name=KNOWN, start=0.4, end=1.6):

@@ -14,3 +14,14 @@ def eventually(condition, seconds=60):
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as listener:
         return listener.getsockname()[1]
+
+
+def wait_until_listening(server, port):
+    """`server` is a process, which must not end meanwhile."""
+
+    def listens():
+        assert server.poll() is None
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", port)) == 0
+
+    eventually(listens)

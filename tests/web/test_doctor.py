@@ -3,15 +3,14 @@ import json
 import cv2
 
 from facecase import scenes
-from facecase_services.demo.clip import write_clip
 from facecase_services.demo.rtsp import Recording, RtspServer
-from tests.support.footage import RATE, photo
+from tests.support.footage import film, photo
 from tests.support.waiting import free_port
 
 
 def clip(path, image=None):
     cast = [] if image is None else [scenes.Appearance(image, 0, 2, (320, 180))]
-    return write_clip(path, scenes.frames(scenes.backdrop(640, 360), cast, 2, RATE), RATE)
+    return film(path, 2, *cast)
 
 
 def report(done):

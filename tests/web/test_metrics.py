@@ -1,4 +1,3 @@
-import contextlib
 import json
 import re
 import signal
@@ -14,6 +13,7 @@ from facecase.views import Tally, View, picture_topic
 from facecase_services.demo.clip import write_clip
 from facecase_services.demo.rtsp import Recording, RtspServer
 from facecase_services.web.metrics import PipelineMetrics
+from tests.base.servers import OwnServer
 from tests.support.footage import RATE, visit
 from tests.support.waiting import eventually, free_port
 from tests.web.serving import serving
@@ -96,32 +96,21 @@ def test_pictures_are_asked_for_only_while_someone_looks(web):
 
 
 def test_health_fails_and_the_api_says_why_while_redis_is_away(settings, program, tmp_path):
-    port = free_port()
-    command = [program("redis-server"), "--bind", "127.0.0.1", "--port", str(port), "--requirepass", "c4nary"]
-
-    @contextlib.contextmanager
-    def redis():
-        with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE, text=True) as server:
-            try:
-                assert any("Ready to accept" in line for line in server.stdout)
-                yield
-            finally:
-                server.kill()
-
-    with contextlib.ExitStack() as stack:
-        with redis():
-            url = f"redis://:c4nary@127.0.0.1:{port}"
-            served = stack.enter_context(serving(settings, "web", "--redis", url, command="service"))
+    server = OwnServer(program("redis-server"), tmp_path / "redis", "--requirepass", "c4nary")
+    try:
+        with serving(settings, "web", "--redis", server.url.replace("//", "//:c4nary@"), command="service") as served:
             assert served.anyone.get("/healthz").status_code == 200
-        answers = [
-            served.api.get(path) for path in ("/healthz", "/api/people", "/api/events", "/api/status", "/metrics")
-        ]
-        assert [answer.status_code for answer in answers] == [503, 503, 503, 200, 200]
-        assert "cannot reach" in answers[1].json()["detail"]
-        assert served.metrics()["facecase_redis_up"] == 0
-        assert not any("c4nary" in answer.text for answer in answers)
-        with redis():
+            server.kill()
+            paths = "/healthz", "/api/people", "/api/events", "/api/status", "/metrics"
+            answers = [served.api.get(path) for path in paths]
+            assert [answer.status_code for answer in answers] == [503, 503, 503, 200, 200]
+            assert "cannot reach" in answers[1].json()["detail"]
+            assert served.metrics()["facecase_redis_up"] == 0
+            assert not any("c4nary" in answer.text for answer in answers)
+            server.start()
             eventually(lambda: served.anyone.get("/healthz").status_code == 200)
+    finally:
+        server.kill()
 
 
 def test_counters_go_on_when_capture_starts_again():

@@ -2,7 +2,6 @@ import contextlib
 import json
 import re
 import signal
-import socket
 import subprocess
 
 import pytest
@@ -14,7 +13,7 @@ from facecase.settings.added import save_cameras
 from facecase.settings.pipeline import Camera
 from facecase_services.web.certificate import tls_context
 from tests.support.running import Running
-from tests.support.waiting import eventually, free_port
+from tests.support.waiting import eventually, free_port, wait_until_listening
 from tests.web.stored import add_person, camera_event, identity, noise_face, store
 
 PASSWORD = "c4nary p@ss"
@@ -30,13 +29,9 @@ class Mosquitto:
 
     @contextlib.contextmanager
     def running(self):
-        def listens():
-            with socket.socket() as probe:
-                return probe.connect_ex(("127.0.0.1", self.port)) == 0
-
         with subprocess.Popen([self._program, "-c", self.config], stderr=subprocess.DEVNULL) as process:
             try:
-                eventually(listens)
+                wait_until_listening(process, self.port)
                 yield
             finally:
                 process.kill()

@@ -8,10 +8,9 @@ from playwright.sync_api import expect, sync_playwright
 from facecase import scenes
 from facecase.face import TEMPLATE, similarity
 from facecase.portraits import NAMES
-from facecase_services.demo.clip import write_clip
 from facecase_services.demo.rtsp import Recording, RtspServer
 from facecase_services.web.tokens import Holder, Tokens
-from tests.support.footage import RATE, photo
+from tests.support.footage import film, photo
 from tests.support.running import Running
 from tests.support.waiting import eventually
 from tests.web.serving import serving
@@ -57,8 +56,7 @@ def drop(page, name, file):
 
 
 def test_a_first_run_from_an_unknown_visit_through_review_to_a_named_one(browser, settings, tmp_path):
-    cast = [scenes.Appearance(photo(EILEEN), 0.5, 3, (320, 180))]
-    clip = write_clip(tmp_path / "visit.mkv", scenes.frames(scenes.backdrop(640, 360), cast, 6, RATE), RATE)
+    clip = film(tmp_path / "visit.mkv", 6, scenes.Appearance(photo(EILEEN), 0.5, 3, (320, 180)))
     with (
         RtspServer(Recording.of(clip), laps=1000) as camera,
         serving(settings) as served,
@@ -109,7 +107,7 @@ def test_a_first_run_from_an_unknown_visit_through_review_to_a_named_one(browser
 
 def test_repeat_visits_are_judged_as_a_group_and_a_taken_name_is_queried(browser, settings, tmp_path):
     cast = [scenes.Appearance(photo(EILEEN), start, start + 2, (320, 180)) for start in (1, 7, 13)]
-    clip = write_clip(tmp_path / "visits.mkv", scenes.frames(scenes.backdrop(640, 360), cast, 18, RATE), RATE)
+    clip = film(tmp_path / "visits.mkv", 18, *cast)
     with Running(settings.data, clip) as running:
         assert running.finish() == 0
     with serving(settings) as served, opened(browser, served) as page:
