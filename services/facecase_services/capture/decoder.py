@@ -9,6 +9,7 @@ from typing import Any
 
 import av
 import numpy as np
+from av.video.frame import PictureType
 from av.video.reformatter import ColorRange, Colorspace, VideoReformatter
 from av.video.stream import VideoStream
 
@@ -52,25 +53,31 @@ class Clock:
 
 
 class Decoder:
-    """While a scene rests its packets are held undecoded. Another size wakes them, and a key frame discards them."""
+    """Packets are held undecoded until a frame is needed, and a key frame discards those that never were."""
 
     def __init__(self, stream: VideoStream, tally: Tally) -> None:
+        self.in_order = False
+        """Whether each packet gives its own frame at once. Otherwise, as with B-frames, none is held."""
         self._codec = stream.codec_context
         # FFmpeg stamps MJPEG over HTTP at 25 frames a second, whatever its rate.
         self._tick = 0.0 if stream.container.format.name == "mpjpeg" else float(stream.time_base or 0)
         self._clock = Clock(1 / float(stream.guessed_rate or 25))
         self._tally = tally
+        self._frames_stand_alone = self._codec.codec.intra_only
         self._reformatter = VideoReformatter()
         self._held: list[av.Packet[Any]] = []
         self._sizes: deque[int] = deque(maxlen=2)
         self._frame: av.VideoFrame | None = None
+        self._outdated = False
+        self._whole_key_frames = 0
+        """How many in a row needed no earlier frame. With intra refresh, only the first is such."""
 
     @property
     def time(self) -> float:
         return self._clock.time
 
     def time_of(self, packet: "av.Packet[Any]", arrived: float | None) -> float:
-        """What the time will be once a packet whose frame stands alone is fed."""
+        """What the time will be once a packet is fed, if the stream is `in_order`."""
         return copy.copy(self._clock).tick(self._seconds(packet.pts), arrived)
 
     def is_idle(self, packet: "av.Packet[Any]") -> bool:
@@ -85,18 +92,14 @@ class Decoder:
         self._sizes.append(size)
         return False
 
-    @property
-    def frames_stand_alone(self) -> bool:
-        return self._codec.codec.intra_only
-
-    def feed(self, packet: "av.Packet[Any]", arrived: float | None, may_hold: bool) -> Iterator[Moment]:
-        """A held packet repeats the last frame. A stream that reorders its frames is always decoded."""
+    def feed(self, packet: "av.Packet[Any]", arrived: float | None, needed: bool, resting: bool) -> Iterator[Moment]:
+        """A held packet repeats the last frame. A `needed` one is held only if all since that frame were `resting`."""
         self._tally.read += packet.size > 0
-        in_order = not self._codec.has_b_frames
-        if packet.is_keyframe or self.frames_stand_alone:
+        if self._frames_stand_alone or (packet.is_keyframe and self._whole_key_frames > 1):
             self._held.clear()
+        self._outdated |= not resting
         room = len(self._held) * max(self._codec.width * self._codec.height, 1 << 20) < _MOST_HELD_PIXELS
-        if may_hold and in_order and room and self._frame and packet.size:
+        if not (needed and self._outdated) and self.in_order and room and self._frame and packet.size:
             self._held.append(packet)
             yield Moment(self._clock.tick(self._seconds(packet.pts), arrived), self._frame)
             return
@@ -104,7 +107,7 @@ class Decoder:
             self._decode(earlier)
         self._held.clear()
         for frame in self._decode(packet):
-            self._frame = frame
+            self._frame, self._outdated = frame, False
             yield Moment(self._clock.tick(self._seconds(frame.pts), arrived), frame)
 
     def picture(self, frame: av.VideoFrame) -> Picture:
@@ -112,10 +115,8 @@ class Decoder:
         turns = round(frame.rotation / 90)
         if frame.format.name not in ("yuv420p", "yuvj420p"):
             frame = self._reformatter.reformat(frame, format="yuv420p")
-        y, u, v = (
-            np.rot90(np.asarray(memoryview(plane)).reshape(plane.height, -1)[:, : plane.width], turns)
-            for plane in frame.planes
-        )
+        planes = (np.asarray(memoryview(plane)).reshape(plane.height, -1)[:, : plane.width] for plane in frame.planes)
+        y, u, v = (np.rot90(plane, turns) if turns else plane for plane in planes)
         full_range = frame.color_range == ColorRange.JPEG or frame.format.name == "yuvj420p"
         return Picture(y, u, v, full_range, frame.colorspace == Colorspace.ITU709)
 
@@ -124,7 +125,11 @@ class Decoder:
 
     def _decode(self, packet: "av.Packet[Any]") -> list[av.VideoFrame]:
         try:
-            return self._codec.decode(packet)
+            frames = self._codec.decode(packet)
         except av.FFmpegError:
             self._tally.damaged += 1
-            return []
+            frames = []
+        self.in_order = [frame.pts for frame in frames] == [packet.pts] and not self._codec.has_b_frames
+        if packet.is_keyframe and frames:
+            self._whole_key_frames = self._whole_key_frames + 1 if frames[-1].pict_type == PictureType.I else 0
+        return frames

@@ -49,7 +49,7 @@ class Substream:
         while not stopping.is_set():
             if not (arrival := feed.next(1)):
                 continue
-            for moment in arrival.decoder.feed(arrival.packet, arrival.time, may_hold=False):
+            for moment in arrival.decoder.feed(arrival.packet, arrival.time, needed=True, resting=False):
                 if arrival.time - self._seen < INTERVAL / 2:
                     continue
                 picture = arrival.decoder.picture(moment.frame)

@@ -121,31 +121,30 @@ class Watcher(threading.Thread):
     def _take(self, decoder: Decoder, packet: "av.Packet[Any]", arrived: float | None) -> bool:
         """Decodes a packet or holds it, and says whether there was a frame."""
         self._turn()
+        needed = not decoder.in_order or self._is_due(decoder.time_of(packet, arrived), arrived)
         began, wishes = time.thread_time(), self._sender.wishes
         resting = decoder.is_idle(packet) and decoder.time - self._gate.moved > _RESTING_AFTER
         if self._substream and self._substream.is_still():
             resting = not wishes.wanted and not self._is_watched()
-        unneeded = decoder.frames_stand_alone and not self._gate.is_due(decoder.time_of(packet, arrived), wishes)
-        moments = list(decoder.feed(packet, arrived, may_hold=resting or unneeded))
+        moments = list(decoder.feed(packet, arrived, needed, resting))
         self._busy += time.thread_time() - began
         for moment in moments:
             self._media_time = moment.time
-            if not unneeded:
+            if needed and self._is_due(moment.time, arrived):
                 self._sample(decoder, moment, arrived)
         return bool(moments)
 
-    def _sample(self, decoder: Decoder, moment: Moment, arrived: float | None) -> None:
+    def _is_due(self, media_time: float, arrived: float | None) -> bool:
         """A file waits for `detect`. A live camera drops the sample, and its changes wait for the next one."""
-        if not self._gate.may_be_due(moment.time):
-            return
+        if not self._gate.may_be_due(media_time):
+            return False
         if arrived is None:
             self._sender.wait(self._turn)
-        free = self._sender.free()
-        if not self._gate.is_due(moment.time, self._sender.wishes):
-            return
-        if not free:
-            self._tally.dropped += 1
-            return
+        free, due = self._sender.free(), self._gate.is_due(media_time, self._sender.wishes)
+        self._tally.dropped += due and not free
+        return due and free
+
+    def _sample(self, decoder: Decoder, moment: Moment, arrived: float | None) -> None:
         began = time.thread_time()
         unchanged = self._sampled is not None and self._sampled[0] is moment.frame
         if self._sampled is None or not unchanged:
