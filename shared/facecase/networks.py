@@ -39,6 +39,7 @@ def _prepared(key: str, build: Callable[[], bytes]) -> Path | bytes:
         try:
             with draft.open("wb") as file:
                 file.write(model)
+                file.flush()
                 os.fsync(file.fileno())
             draft.replace(path)
         except OSError:  # a full disk costs only the cache

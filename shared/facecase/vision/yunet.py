@@ -1,6 +1,7 @@
 """The YuNet face detector (Wu, Peng and Yu 2023) on ONNX Runtime."""
 
 import functools
+import math
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -12,6 +13,8 @@ from facecase.face import Detection
 
 _STRIDES = (8, 16, 32)
 _LEAST_CONFIDENCE = 0.6
+_LEAST_LOGIT = -math.log(_LEAST_CONFIDENCE**-2 - 1)
+"""A confidence is the geometric mean of two sigmoids, so it is too low where either logit is under this."""
 _MOST_OVERLAP = 0.3
 
 
@@ -22,23 +25,24 @@ class YuNet:
     best_width = 72.0
 
     def __init__(self, path: Path, providers: Sequence[str] = ()) -> None:
-        self._session = networks.session("yunet-2", lambda: _for_any_size(path), providers)
+        self._session = networks.session("yunet-3", lambda: _for_any_size(path), providers)
 
     def detect(self, image: np.ndarray) -> list[Detection]:
         height, width = image.shape[:2]
         padded = np.zeros((1, 3, height + -height % 32, width + -width % 32), np.float32)
         padded[0, :, :height, :width] = image.transpose(2, 0, 1)
-        squared, shapes = self._session.run(None, {"input": padded})
-        cells = np.flatnonzero(squared >= _LEAST_CONFIDENCE**2)
+        (rows,) = self._session.run(None, {"input": padded})
+        cells = np.flatnonzero(rows[:, 1] > _LEAST_LOGIT)
         if not cells.size:
             return []
-        grid, shapes = _grid(*padded.shape[2:])[cells], shapes[0, cells]
-        corners, strides = grid[:, :2], grid[:, 2:]
-        sizes = np.exp(shapes[:, 2:4]) * strides
-        boxes = np.hstack([(shapes[:, :2] + corners) * strides - sizes / 2, sizes]).tolist()
-        landmarks = (shapes[:, 4:].reshape(-1, 5, 2) + corners[:, None]) * strides[:, None]
-        confidences = np.sqrt(squared.ravel()[cells]).tolist()
-        return [Detection(tuple(boxes[at]), landmarks[at], confidences[at]) for at in _kept(boxes, confidences)]
+        grid, rows = _grid(*padded.shape[2:])[cells], rows[cells]
+        strides = grid[:, 2:]
+        confidences = ((1 + np.exp(-rows[:, :2])).prod(1) ** -0.5).tolist()
+        points = (rows[:, 2:].reshape(-1, 7, 2) + grid[:, None, :2]) * strides[:, None]
+        sizes = np.exp(rows[:, 4:6]) * strides
+        boxes = np.concatenate([points[:, 0] - sizes / 2, sizes], 1).tolist()
+        kept = _kept(boxes, confidences, _LEAST_CONFIDENCE)
+        return [Detection(tuple(boxes[at]), points[at, 2:], confidences[at]) for at in kept]
 
 
 def strongest(found: list[Detection]) -> list[Detection]:
@@ -46,8 +50,8 @@ def strongest(found: list[Detection]) -> list[Detection]:
     return [found[at] for at in _kept([each.box for each in found], [each.confidence for each in found])]
 
 
-def _kept(boxes: Sequence[Sequence[float]], confidences: Sequence[float]) -> Sequence[int]:
-    return cv2.dnn.NMSBoxes(boxes, confidences, 0.0, _MOST_OVERLAP)
+def _kept(boxes: Sequence[Sequence[float]], confidences: Sequence[float], least: float = 0.0) -> Sequence[int]:
+    return cv2.dnn.NMSBoxes(boxes, confidences, least, _MOST_OVERLAP)
 
 
 @functools.lru_cache(64)
@@ -58,17 +62,32 @@ def _grid(height: int, width: int) -> np.ndarray:
 
 
 def _for_any_size(path: Path) -> bytes:
-    """It also joins the twelve outputs into two, since fetching each costs as much as a small picture does."""
-    from onnx import TensorProto, helper
+    """It also joins the four heads of each stride into one, since a narrow layer costs as much as one of 16 channels.
+
+    The one output has a row a cell: two logits, four numbers for the box and ten for the landmarks.
+    """
+    import onnx
+
+    from facecase.graphs import Graph
 
     model = networks.dequantised(path)
-    graph = model.graph
-    shape = graph.input[0].type.tensor_type.shape
+    shape = model.graph.input[0].type.tensor_type.shape
     shape.dim[2].dim_param, shape.dim[3].dim_param = "height", "width"
-    for head in ("cls", "obj", "bbox", "kps"):
-        graph.node.append(helper.make_node("Concat", [f"{head}_{stride}" for stride in _STRIDES], [head], axis=1))
-    graph.node.append(helper.make_node("Mul", ["cls", "obj"], ["squared"]))
-    graph.node.append(helper.make_node("Concat", ["bbox", "kps"], ["shapes"], axis=2))
-    del graph.output[:]
-    graph.output.extend(helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in ("squared", "shapes"))
-    return model.SerializeToString()
+    makers = {node.output[0]: node for node in model.graph.node}
+    arrays = {tensor.name: onnx.numpy_helper.to_array(tensor) for tensor in model.graph.initializer}
+
+    def last_layer(value: str) -> onnx.NodeProto:
+        return makers[value] if makers[value].op_type == "Conv" else last_layer(makers[value].input[0])
+
+    def joined(layers: list[onnx.NodeProto]) -> list[np.ndarray]:
+        return [np.concatenate([arrays[layer.input[at]] for layer in layers]) for at in (1, 2)]
+
+    node, rows = Graph(model.graph), []
+    for stride in _STRIDES:
+        depthwise = [last_layer(f"{head}_{stride}") for head in ("cls", "obj", "bbox", "kps")]
+        pointwise = [makers[layer.input[0]] for layer in depthwise]
+        mixed = node("Conv", pointwise[0].input[0], *joined(pointwise))
+        cells = node("Transpose", node("Conv", mixed, *joined(depthwise), group=16, pads=[1] * 4), perm=[0, 2, 3, 1])
+        rows.append(node("Reshape", cells, np.array([-1, 16])))
+    node.give(output := node("Concat", *rows, axis=0))
+    return onnx.utils.Extractor(model).extract_model(["input"], [output]).SerializeToString()
