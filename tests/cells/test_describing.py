@@ -30,7 +30,7 @@ def test_the_cells_add_up_to_the_published_embedding(models, faces, monkeypatch)
     ranges = weights.load(shipped.ADAPTERS)["ranges"]
     for model, least in ((graph.in_floats(layers, head), 0.999), (graph.in_integers(layers, head, ranges), 0.985)):
         session = networks.session("", lambda model=model: model)
-        a, b = (session.run(None, {"picture": x[None]})[0].sum(0) for x in pictures)
+        a, b = (session.run(None, {"picture": np.dstack([x, x[..., 0]])[None]})[0].sum(0) for x in pictures)
         assert cosine(a - b, first - second) > least
 
 

@@ -31,12 +31,12 @@ def like(cells, cosine, rng):
 
 
 @given(seeds, st.floats(0, 0.9))
-def test_cosine_is_over_the_cells_visible_in_both(seed, share):
+def test_cosine_halves_the_cells_that_the_other_face_hides(seed, share):
     rng = np.random.default_rng(seed)
     first, hidden = someone(rng), (rng.random((2, 7, 7)) < share).astype(np.float32)
     second, shared = like(first, 0.6, rng), ~hidden.any(0).ravel()
     records = np.concatenate([unpack(made(*each), 128) for each in zip((first, second), hidden, strict=True)])
-    a, b = first[shared].sum(0), second[shared].sum(0)
+    a, b = (1 - hidden[1].ravel() / 2) @ first, (1 - hidden[0].ravel() / 2) @ second
     expected = a @ b / np.linalg.norm(a) / np.linalg.norm(b) if shared.sum() >= 12 else 0
     assert kernels.cosines(records, np.array([0]), np.array([1]))[0] == pytest.approx(expected, abs=0.01)
 
@@ -86,7 +86,7 @@ def test_a_removed_case_is_wiped(cells):
 
 
 @pytest.mark.parametrize("hidden_in", ["probe", "case"])
-def test_what_either_face_hides_does_not_count(cells, hidden_in):
+def test_faces_that_differ_only_where_either_is_hidden_match(cells, hidden_in):
     rng = np.random.default_rng(0)
     ada = someone(rng)
     other_jaw = np.where(MASKED.reshape(49, 1), someone(rng), ada)
@@ -94,7 +94,7 @@ def test_what_either_face_hides_does_not_count(cells, hidden_in):
     probe, case = pair if hidden_in == "probe" else pair[::-1]
     index = cells.index()
     index.add("case", "ada", case)
-    assert index.search(probe).hits[0].strength > 8
+    assert index.search(probe).hits[0].strength > 6
     np.testing.assert_allclose(index.agreement(probe, "case"), np.where(MASKED, np.nan, 1), atol=0.01)
 
 

@@ -10,8 +10,8 @@ import pytest
 from onnx import TensorProto, helper
 
 from facecase import networks
+from facecase.graphs import Graph
 from facecase.methods.cells.arcface import with_cells
-from facecase.methods.cells.graph import Graph
 from facecase.portraits import NAMES, portrait
 
 
@@ -64,11 +64,11 @@ def generated(path, head, grid=7, side=112, channels_last=False):
 @pytest.mark.parametrize("channels_last", [False, True])
 def test_cells_add_up_to_the_embedding_and_lie_in_place(tmp_path, head, grid, changed, channels_last):
     path = generated(tmp_path / "model.onnx", head, grid, channels_last=channels_last)
-    first = np.random.default_rng(0).integers(0, 256, (1, 112, 112, 3), np.uint8)
+    first = np.random.default_rng(0).integers(0, 256, (1, 112, 112, 4), np.uint8)
     second = first.copy()
     second[0, :16, -16:] = 0
     original, rewritten = networks.session("", path.read_bytes), networks.session("", lambda: with_cells(path, False))
-    inputs = [(x[..., ::-1] / 127.5 - 1).astype(np.float32) for x in (first, second)]
+    inputs = [(x[..., 2::-1] / 127.5 - 1).astype(np.float32) for x in (first, second)]
     a, b = (original.run(None, {"input": x if channels_last else x.transpose(0, 3, 1, 2)})[0][0] for x in inputs)
     change = np.subtract(*(rewritten.run(None, {"picture": x})[0] for x in (first, second)))
     np.testing.assert_allclose(change.sum(0), a - b, atol=1e-4)

@@ -1,4 +1,4 @@
-"""The default method: a face is the 7×7 cells of a recognition network, and hidden cells are left out of the sum.
+"""The default method: a face is the 7×7 cells of a recognition network, and hidden cells count for less.
 
 See docs/model-card.md.
 """

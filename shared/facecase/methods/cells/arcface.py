@@ -9,8 +9,9 @@ from google.protobuf.message import DecodeError
 from onnx import TensorProto, helper, numpy_helper
 
 from facecase.errors import ConfigError
+from facecase.graphs import Graph
 from facecase.methods.cells.description import SIDE
-from facecase.methods.cells.graph import PICTURE, Graph
+from facecase.methods.cells.graph import PICTURE, by_cell
 
 _SHAPING = {"Dropout", "Flatten", "Identity", "Reshape", "Squeeze"}
 
@@ -38,7 +39,8 @@ def with_cells(path: Path, bytes_in: bool) -> bytes:
     graph.node.append(helper.make_node("Cast", [rgb], [inputs[0].name], to=inputs[0].type.tensor_type.elem_type))
     graph.node.extend(published)
     length, channels, rows, columns = head.shape
-    terms = node.cells(node("Cast", features, to=TensorProto.FLOAT), head.reshape(length, channels, -1).T.astype("f4"))
+    head = head.reshape(length, channels, -1).T.astype(np.float32)
+    terms = by_cell(node, node("Cast", features, to=TensorProto.FLOAT), head)
     shares = np.kron(_overlaps(rows), _overlaps(columns)).astype(np.float32)
     node.give(cells := node("MatMul", shares, node("Reshape", terms, np.array([-1, length]))))
     del graph.input[:]

@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import cv2
 import numpy as np
 
 from facecase import models, networks
@@ -13,7 +14,7 @@ from facecase.errors import ConfigError, FacecaseError, Unavailable
 from facecase.face import Face
 from facecase.methods import Description, weights
 from facecase.methods.cells import shipped
-from facecase.methods.cells.description import CELLS, pack
+from facecase.methods.cells.description import CELLS, SIDE, pack
 from facecase.methods.cells.scout import Scout
 from facecase.settings import Settings
 
@@ -31,9 +32,18 @@ class Network:
     for_covered: Any
 
     def cells(self, picture: np.ndarray, covered: bool = False) -> np.ndarray:
-        """From an aligned picture to (49, length). Their sum is the network's embedding, but for a constant."""
-        session = self.for_covered if covered else self.for_bare
-        return session.run(None, {"picture": picture[None]})[0].reshape(CELLS, -1)
+        """From an aligned picture to (49, length). Their sum is the network's embedding, but for a constant.
+
+        A covered face has less to go on, so its cells are averaged with those of its mirror image.
+        """
+        if not covered:
+            return _cells(self.for_bare, picture).reshape(CELLS, -1)
+        straight, mirrored = (_cells(self.for_covered, each) for each in (picture, cv2.flip(picture, 1)))
+        return (straight + mirrored[:, ::-1]).reshape(CELLS, -1) / 2
+
+
+def _cells(session: Any, picture: np.ndarray) -> np.ndarray:
+    return session.run(None, {"picture": cv2.cvtColor(picture, cv2.COLOR_BGR2BGRA)[None]})[0].reshape(SIDE, SIDE, -1)
 
 
 class CellDescriber:

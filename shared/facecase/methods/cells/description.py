@@ -13,7 +13,7 @@ from facecase.vision.quality import sharpness
 SIDE = 7
 CELLS = SIDE * SIDE
 HIDDEN_CELL = 0.6
-"""A cell is left out when more than this share of it is hidden."""
+"""A cell counts as hidden when more than this share of it is."""
 
 _HIDDEN_PART = 0.5
 _PARTS: dict[Part, list[tuple[slice, slice]]] = {
@@ -38,7 +38,7 @@ class Traits(NamedTuple):
 
 @functools.cache
 def layout(length: int) -> np.dtype:
-    """For vectors of `length` numbers. `total` is the sum of the visible cells; hidden ones are stored as zeros."""
+    """For vectors of `length` numbers. `total` is the sum of the cells."""
     fields = [
         ("traits", "<f4", (len(Traits._fields),)),
         ("total", "<i2", (length,)),
@@ -59,7 +59,6 @@ def pack(cells: np.ndarray, picture: np.ndarray, hidden: np.ndarray) -> Descript
     record = np.zeros(1, layout(cells.shape[1]))
     visible = visible_cells(hidden)
     parts = {part: np.mean([hidden[area].mean() for area in areas]) > _HIDDEN_PART for part, areas in _PARTS.items()}
-    cells = cells * visible[:, None]
     record["cells"] = np.rint(cells * (127 / max(np.abs(cells).max(), 1e-9)))
     record["total"] = record["cells"].sum(1)
     record["visible"], record["parts"] = visible, list(parts.values())

@@ -5,51 +5,34 @@ from typing import Any
 
 import numpy as np
 import onnx
-from onnx import TensorProto, helper, numpy_helper
+from onnx import TensorProto, helper
 
+from facecase.graphs import Graph
 from facecase.methods.cells.description import CELLS
 from facecase.methods.cells.sface import Layer
 
-PICTURE = helper.make_tensor_value_info("picture", TensorProto.UINT8, [1, 112, 112, 3])
-"""The input of every prepared network: an aligned BGR face."""
+PICTURE = helper.make_tensor_value_info("picture", TensorProto.UINT8, [1, 112, 112, 4])
+"""The input of every prepared network: an aligned BGR face, and a fourth channel that is ignored. The fast integer
+kernels take channels in fours."""
 
 _SAFE_WEIGHT = 63
 """Without VNNI, x86 adds two byte products in 16 bits, which saturates unless the weights keep to 7 bits."""
 
 
-class Graph:
-    """Adds nodes to a graph, turning arrays into its constants."""
-
-    def __init__(self, graph: onnx.GraphProto) -> None:
-        self._graph, self._prefix = graph, f"added after {len(graph.node)}"
-
-    def __call__(self, operator: str, *inputs: str | np.ndarray | np.generic, **options: Any) -> str:
-        output = f"{self._prefix}/{len(self._graph.node)}"
-        names = [value if isinstance(value, str) else f"{output}/{index}" for index, value in enumerate(inputs)]
-        for name, value in zip(names, inputs, strict=True):
-            if not isinstance(value, str):
-                self._graph.initializer.append(numpy_helper.from_array(np.asarray(value), name))
-        self._graph.node.append(helper.make_node(operator, names, [output], **options))
-        return output
-
-    def cells(self, features: str, head: np.ndarray) -> str:
-        """Applies a (cells, channels, length) head to features laid out as (1, channels, rows, columns)."""
-        flat = self("Reshape", features, np.array([1, head.shape[1], len(head)]))
-        return self("MatMul", self("Transpose", flat, perm=[2, 0, 1]), head)
-
-    def give(self, output: str) -> None:
-        del self._graph.output[:]
-        self._graph.output.append(helper.make_tensor_value_info(output, TensorProto.FLOAT, None))
+def by_cell(node: Graph, features: str, head: np.ndarray) -> str:
+    """Applies a (cells, channels, length) head to features laid out as (1, channels, rows, columns)."""
+    flat = node("Reshape", features, np.array([1, head.shape[1], len(head)]))
+    return node("MatMul", node("Transpose", flat, perm=[2, 0, 1]), head)
 
 
 def in_floats(layers: list[Layer], head: np.ndarray) -> bytes:
     model, node = _blank()
     features = node("Cast", node("Transpose", PICTURE.name, perm=[0, 3, 1, 2]), to=TensorProto.FLOAT)
     features = node("Div", node("Sub", features, np.float32(128)), np.float32(128))
-    for layer in layers:
+    for layer in _with_fourth_channel(layers):
         sums = node("Conv", features, layer.weight, layer.bias, **_shape(layer))
         features = node("PRelu", sums, layer.slope[:, None, None])
-    node.give(node.cells(features, head))
+    node.give(by_cell(node, features, head))
     return model.SerializeToString()
 
 
@@ -60,7 +43,9 @@ def in_integers(layers: list[Layer], head: np.ndarray, ranges: np.ndarray) -> by
     model, node = _blank()
     fast = {"domain": "com.microsoft", "channels_last": 1}
     features, step, zero = PICTURE.name, np.float32(1 / 128), np.uint8(128)
-    for layer, (least, most) in zip(_with_gentle_slopes(layers), ranges.reshape(-1, 2), strict=True):
+    for layer, (least, most) in zip(
+        _with_fourth_channel(_with_gentle_slopes(layers)), ranges.reshape(-1, 2), strict=True
+    ):
         weight, unit = rounded(layer.weight, (1, 2, 3), _SAFE_WEIGHT if layer.groups == 1 else 127)
         before, bias = (step, zero), np.rint(layer.bias / unit.ravel() / step).astype(np.int32)
         step, zero = np.float32((most - least) / 255), np.uint8(round(255 * least / (least - most)))
@@ -102,6 +87,10 @@ def rounded(values: np.ndarray, axes: tuple[int, ...], most: int) -> tuple[np.nd
     """Integers up to `most`, and the unit that those along `axes` share."""
     unit = (np.abs(values).max(axes, keepdims=True) / most + 1e-20).astype(np.float32)
     return np.rint(values / unit).astype(np.int8), unit
+
+
+def _with_fourth_channel(layers: list[Layer]) -> list[Layer]:
+    return [replace(layers[0], weight=np.pad(layers[0].weight, [(0, 0), (0, 1), (0, 0), (0, 0)])), *layers[1:]]
 
 
 def _with_gentle_slopes(layers: list[Layer]) -> list[Layer]:

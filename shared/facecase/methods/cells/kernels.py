@@ -26,7 +26,7 @@ _MOST_EXCESS = 0.6
 
 @kernel
 def summarise(record: np.ndarray, sketch: np.ndarray, signs: np.ndarray) -> None:
-    """Writes the direction of a face's visible sum: in bytes, and in four bits for each two of its numbers."""
+    """Writes the direction of a face's sum: in bytes, and in four bits for each two of its numbers."""
     total, squares = record["total"], 1e-9
     for value in total:
         squares += float(value) ** 2
@@ -96,17 +96,20 @@ def shortlist(rows: np.ndarray, briefs: np.ndarray, places: np.ndarray, sketch: 
 
 @kernel
 def cosine(first: np.ndarray, second: np.ndarray, sums: np.ndarray) -> float:
-    """Of two faces' sums over the cells visible in both, or 0 if those are too few. `sums` is scratch space."""
+    """Of two faces' sums, in which a cell counts half where the other face is hidden. `sums` is scratch space.
+
+    A hidden cell still sees the skin around it, so it counts in full against a visible one. The result is 0 where too
+    few cells are visible in both.
+    """
     length, shared = len(first["total"]), 0
     for index in range(length):
-        sums[0, index], sums[1, index] = first["total"][index], second["total"][index]
+        sums[0, index], sums[1, index] = 2 * first["total"][index], 2 * second["total"][index]
     for cell in range(len(first["visible"])):
-        if first["visible"][cell] and second["visible"][cell]:
-            shared += 1
-        elif first["visible"][cell]:
+        shared += first["visible"][cell] != 0 and second["visible"][cell] != 0
+        if not second["visible"][cell]:
             for index in range(length):
                 sums[0, index] -= first["cells"][cell, index]
-        elif second["visible"][cell]:
+        if not first["visible"][cell]:
             for index in range(length):
                 sums[1, index] -= second["cells"][cell, index]
     product = first_squares = second_squares = np.float32(0)
