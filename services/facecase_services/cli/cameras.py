@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from facecase.errors import ConfigError
 from facecase.settings import Settings
-from facecase.settings.pipeline import Camera
+from facecase.settings.pipeline import NAME, Camera
 from facecase.sources import source
 from facecase_services.cli.options import make_folder
 
@@ -24,7 +24,7 @@ def with_cameras(settings: Settings, sources: tuple[str, ...]) -> Settings:
             name, url = text, settings.cameras[text].url
         elif (named := re.fullmatch(r"([^=/:@]*)=(.*)", text, re.DOTALL)) and not Path(text).exists():
             name, url = named.groups()
-            if not re.fullmatch(r"[A-Za-z0-9_-]{1,64}", name) or not url:
+            if not re.fullmatch(NAME, name) or not url:
                 raise ConfigError(f"source {number}: write NAME=SOURCE, with only letters, digits, _ and - in the name")
         if name in cameras:
             raise ConfigError(f"two cameras are called {name}: give each its own name")

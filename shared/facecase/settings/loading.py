@@ -12,7 +12,7 @@ from msgspec import inspect
 
 from facecase.errors import ConfigError
 from facecase.settings import Settings
-from facecase.settings.pipeline import Camera
+from facecase.settings.pipeline import NAME, Camera
 
 _FROM_ENVIRONMENT = ("data", "redis", "models", "method")
 _MOST_BYTES = 4 << 20
@@ -92,7 +92,7 @@ def _check_names(value: Any, kind: inspect.Type, where: str, place: str) -> None
                 _check_names(inner, fields[key], where, f"{place}{key}.")
         case inspect.DictType() if isinstance(value, dict):
             for key, inner in value.items():
-                if not re.fullmatch(r"[A-Za-z0-9_-]{1,64}", key):
+                if not re.fullmatch(NAME, key):
                     raise ConfigError(f"{where}{place}{key!r}: a name has only letters, digits, _ and -")
                 _check_names(inner, kind.value_type, where, f"{place}{key}.")
         case inspect.DictType() if isinstance(value, list):

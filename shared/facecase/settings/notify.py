@@ -6,10 +6,11 @@ from urllib.parse import urlsplit
 
 from msgspec import Meta
 
+from facecase.settings.pipeline import NAME
 from facecase.settings.section import Section
 from facecase.settings.web import HostName
 
-Word = Annotated[str, Meta(pattern=r"^[A-Za-z0-9_-]{1,64}$(?!\n)")]
+Word = Annotated[str, Meta(pattern=rf"^{NAME}$(?!\n)")]
 Topic = Annotated[str, Meta(pattern=r"^[A-Za-z0-9_.-]+(/[A-Za-z0-9_.-]+)*$(?!\n)", max_length=200)]
 
 

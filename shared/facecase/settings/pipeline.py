@@ -6,7 +6,8 @@ from msgspec import Meta
 
 from facecase.settings.section import Section
 
-CameraName = Annotated[str, Meta(pattern=r"^[A-Za-z0-9_-]{1,64}$(?!\n)")]
+NAME = r"[A-Za-z0-9_-]{1,64}"
+CameraName = Annotated[str, Meta(pattern=rf"^{NAME}$(?!\n)")]
 Share = Annotated[float, Meta(ge=0, le=1)]
 Zone = Annotated[list[tuple[Share, Share]], Meta(min_length=3, max_length=1000)]
 """A polygon, with x and y as shares of the frame's width and height."""

@@ -10,7 +10,7 @@ from pydantic import Field
 from facecase.errors import Refused
 from facecase.events import Box, Decision
 from facecase.settings.added import added_cameras, save_cameras
-from facecase.settings.pipeline import Camera
+from facecase.settings.pipeline import NAME, Camera
 from facecase.sources import source
 from facecase.views import TrackView, View
 from facecase_services.web.api.answers import Body, answers, found
@@ -43,7 +43,7 @@ class Present(Decision, frozen=True, kw_only=True):
 
 
 class NewCamera(Body):
-    name: Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]{1,64}$")]
+    name: Annotated[str, Field(pattern=f"^{NAME}$")]
     url: Annotated[str, Field(min_length=1, max_length=2000)]
     username: str | None = None
     password: str | None = None
