@@ -11,6 +11,7 @@ from facecase.base.cases import open_base
 from facecase.base.records import Person
 from facecase.base.reviewer import Reviewer
 from facecase.base.reviews import Result, Review
+from facecase.base.scrubbing import erasures_pending, finish_erasures
 from facecase.enrolled import Enrolled
 from facecase.enrolment import enroll
 from facecase.errors import Refused
@@ -90,7 +91,10 @@ class Client:
 
     def review(self, review: Review) -> Result:
         """Applies a review, whether or not a pipeline runs. One that is refused comes back with its reason."""
-        return self._reviewer.review(review)
+        result = self._reviewer.review(review)
+        if erasures_pending(self.base):  # undo removes a person whom the review had made
+            finish_erasures(self.base)
+        return result
 
     def people(self) -> list[Person]:
         return self.base.people()

@@ -13,6 +13,7 @@ from facecase.base.forgetting import forget
 from facecase.enrolment import enroll
 from facecase.examiner import Examiner
 from facecase.portraits import NAMES, portrait
+from tests.base.servers import files_holding
 from tests.photos.scenes import scene
 from tests.support.waiting import free_port
 
@@ -98,6 +99,7 @@ def test_it_reviews_while_nothing_runs(client):
     assert client.review(facecase.Review(person=EILEEN, image=jpeg)).status == "refused"
     assert client.review(facecase.Review(verdict="undo", review=applied.review)).status == "applied"
     assert client.identify(jpeg)[0].person is None
+    assert not files_holding(client.settings.data_folder, GRACE.encode())
 
 
 def test_each_event_comes_once_and_in_order_however_it_travelled(client, publisher):
