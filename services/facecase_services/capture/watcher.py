@@ -122,7 +122,7 @@ class Watcher(threading.Thread):
         """Decodes a packet or holds it, and says whether there was a frame."""
         self._turn()
         needed = not decoder.in_order or self._is_due(decoder.time_of(packet, arrived), arrived)
-        began, wishes = time.thread_time(), self._sender.wishes
+        began, before, wishes = time.thread_time(), decoder.time, self._sender.wishes
         resting = decoder.is_idle(packet) and decoder.time - self._gate.moved > _RESTING_AFTER
         if self._substream and self._substream.is_still():
             resting = not wishes.wanted and not self._is_watched()
@@ -132,6 +132,8 @@ class Watcher(threading.Thread):
             self._media_time = moment.time
             if needed and self._is_due(moment.time, arrived):
                 self._sample(decoder, moment, arrived)
+        if packet.is_keyframe and decoder.in_order:
+            self._gate.key_frame(decoder.time, decoder.time - before)
         return bool(moments)
 
     def _is_due(self, media_time: float, arrived: float | None) -> bool:

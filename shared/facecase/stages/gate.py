@@ -16,6 +16,7 @@ INTERVAL = 0.16
 
 _PREVIEW_SIDE = 1280
 _EARLY = 0.015
+_LEAST_SPACING = 0.9
 
 
 class Gate:
@@ -24,7 +25,18 @@ class Gate:
         self.moved = -math.inf
         """When something last moved."""
         self._motion: Motion | None = None
-        self._searched = self._sampled = -math.inf
+        self._searched = self._sampled = self._key_frame = -math.inf
+        self._early = _EARLY
+
+    def key_frame(self, time: float, step: float) -> None:
+        """Times the searches so that one falls on the next key frame, which spares decoding the frames just before it.
+
+        `step` is the seconds between frames. Searches only come sooner for this, never later.
+        """
+        spacing, self._key_frame = time - self._key_frame, time
+        if _LEAST_SPACING < spacing < math.inf and self._searched > -math.inf:
+            self._early = min(step, INTERVAL) * 0.49
+            self._searched -= (self._searched - time - spacing + 1e-3) % INTERVAL - 1e-3
 
     def is_due(self, time: float, wishes: Wishes) -> bool:
         """Boxes that `detect` wants are sampled twice as often, so that a new face is decided quickly."""
@@ -42,7 +54,7 @@ class Gate:
         self._sampled = time
         changes = []
         if self._search_is_due(time):
-            self._searched = max(self._searched + INTERVAL, time - INTERVAL / 2)
+            self._searched = max(self._searched + INTERVAL, time - INTERVAL)
             changes = [] if unchanged else self._motion.changes(picture.y)
         if changes:
             self.moved = time
@@ -50,7 +62,7 @@ class Gate:
         return [picture.part(box) for box in merged([*changes, *touched, *wishes.wanted]) if common(box, picture.box)]
 
     def _search_is_due(self, time: float) -> bool:
-        return time - self._searched >= INTERVAL - _EARLY
+        return time - self._searched >= INTERVAL - self._early
 
 
 def preview(picture: Picture) -> bytes:
