@@ -60,12 +60,11 @@ class Sender:
             if patience <= 0:
                 self._under_way = None
 
-    def pass_on(self, sighting: Sighting) -> None:
-        """Waits until free and sends. Where the answer will be quick, it waits for that too, so wishes travel fast."""
+    def pass_on(self, sighting: Sighting, seconds: float) -> None:
+        """Waits until free and sends. It then waits at most `seconds` for the answer, so that wishes travel fast."""
         self.wait(self._context.beat)
         self.send(sighting)
-        if not any(track.look for track in sighting.tracks):
-            self.free(0.005)
+        self.free(seconds)
 
     def close(self) -> None:
         self._socket.close()

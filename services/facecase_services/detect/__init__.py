@@ -23,14 +23,15 @@ def serve(context: Context) -> None:
             scene = stamp.connection, stamp.scope.size
             if stamp.camera not in sighters or sighters[stamp.camera][0] != scene:
                 sighters[stamp.camera] = scene, Sighter(detector, least_width)
-            sighting, wishes = sighters[stamp.camera][1].update(frame, sender.wishes.curious)
+            curious = sender.wishes.curious if sender.free() else []  # a look that is under way may settle them
+            sighting, wishes = sighters[stamp.camera][1].update(frame, curious)
         else:
             sighters.pop(stamp.camera, None)
             sighting, wishes = Sighting(stamp, []), Wishes()
         if frame.regions:
             stamp.stages["detect"] = time.perf_counter() - began
         if sighting:
-            sender.pass_on(sighting)
+            sender.pass_on(sighting, 0 if any(track.look for track in sighting.tracks) else 0.005)
         return replace(wishes, watched=sender.wishes.watched)
 
     while not context.stopping.is_set():

@@ -23,7 +23,7 @@ def serve(context: Context) -> None:
             if track.look:
                 track.look.description = describer.describe(track.look.face)
                 sighting.stamp.stages["extract"] = time.perf_counter() - began
-        sender.pass_on(sighting)
+        sender.pass_on(sighting, 0.02)
         return sender.wishes
 
     while not context.stopping.is_set():

@@ -13,7 +13,8 @@ from facecase.wire import Look
 
 _FIRST_LOOKS = 2
 _YOUNG = 0.6
-"""For so many seconds a new track is looked at in every sample, until it has had its first looks."""
+"""For so many seconds a new track is looked at in every sample, until it has had its first looks, and one more if
+`match` is curious."""
 _PAUSE = 0.22
 _PAUSE_FOR_BETTER = 0.6
 _RECHECK = 5.0
@@ -44,11 +45,11 @@ class Looks:
         owed = (
             curious or self._changed or (self.count > 0 and (self.count < _FIRST_LOOKS or track.returned > self._tried))
         )
-        return self._is_young(time) or (owed and time - max(self._tried, track.seen) > _PAUSE)
+        return self._is_young(time, False) or (owed and time - max(self._tried, track.seen) > _PAUSE)
 
     def take(self, region: Picture, time: float, curious: bool) -> Look | None:
         """A look at the face that the track has just found in `region`, if one is due."""
-        spot, young = self._track.spot, self._is_young(time)
+        spot, young = self._track.spot, self._is_young(time, curious)
         changed = self._patch is not None and (self._track.returned > self.time or self._patch @ spot.patch < _CHANGED)
         owed = curious or changed or self._changed or self.count < _FIRST_LOOKS or time - self.time > _RECHECK
         if time - self._tried < (0 if young else _PAUSE if owed else _PAUSE_FOR_BETTER):
@@ -71,5 +72,5 @@ class Looks:
         self.count, self.time, self._patch, self._best = self.count + 1, time, spot.patch, max(self._best, look.quality)
         return look
 
-    def _is_young(self, time: float) -> bool:
-        return self.count < _FIRST_LOOKS and time - self._track.began < _YOUNG
+    def _is_young(self, time: float, curious: bool) -> bool:
+        return self.count < _FIRST_LOOKS + curious and time - self._track.began < _YOUNG

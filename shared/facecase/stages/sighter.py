@@ -15,7 +15,7 @@ from facecase.vision.tracker import Spot, Track, Tracker
 from facecase.vision.yunet import strongest
 from facecase.wire import Frame, Look, Sighting, TrackState, Wishes
 
-_WHOLE_FRAME_EVERY = 10.0
+_WHOLE_FRAME_AFTER_MOTION, _WHOLE_FRAME_EVERY = 10.0, 60.0
 _FINELY_EVERY = 0.45
 _PIXELS_WITHOUT_TRACK, _PIXELS_WITH_TRACK = 40_000, 12_000
 """How many pixels a region is searched at between fine searches."""
@@ -30,6 +30,7 @@ class Sighter:
         self._tracker = Tracker()
         self._looks: dict[Track, Looks] = {}
         self._whole_frame_seen = self._searched_finely = -math.inf
+        self._moved_since = False
         self._told: Sighting | None = None
 
     def update(self, frame: Frame, curious: list[str]) -> tuple[Sighting | None, Wishes]:
@@ -59,16 +60,17 @@ class Sighter:
             if has_room and (look := self._looks[track].take(region, time, track.id in curious)):
                 taken[track] = look
 
+        self._moved_since |= bool(frame.regions)
         if any(region.box == whole for region in frame.regions):
-            self._whole_frame_seen = time
+            self._whole_frame_seen, self._moved_since = time, False
         wanted = [
             each.surroundings() for each, looks in self._looks.items() if looks.is_wanted(time, each.id in curious)
         ]
-        if time - self._whole_frame_seen > _WHOLE_FRAME_EVERY:
+        if time - self._whole_frame_seen > (_WHOLE_FRAME_AFTER_MOTION if self._moved_since else _WHOLE_FRAME_EVERY):
             wanted = [whole]
         states = [_state(track, taken.get(track), time) for track, looks in self._looks.items() if looks.count]
         wishes = Wishes(wanted=wanted, followed=[track.surroundings() for track in self._looks])
-        return self._if_news(Sighting(frame.stamp, states)), wishes
+        return self._if_news(Sighting(frame.stamp, states), curious), wishes
 
     def _spots(self, region: Picture, frame: Frame, finely: bool) -> list[Spot]:
         """A tracked face that the search overlooks gets a closer look of its own."""
@@ -87,13 +89,13 @@ class Sighter:
             Spot(face, regions.patch(region, face.pixel_box)) for face in faces if common(face.pixel_box, region.box)
         ]
 
-    def _if_news(self, sighting: Sighting) -> Sighting | None:
-        """Without news, the later stages hear thrice a second of faces in view, and once a second of an empty scene."""
+    def _if_news(self, sighting: Sighting, curious: list[str]) -> Sighting | None:
+        """Without news, the later stages still hear now and then: most often of a face that is not settled."""
         stamp, tracks = sighting.stamp, sighting.tracks
         if (told := self._told) and not stamp.preview and not any(track.look for track in tracks):
-            waited = max(stamp.media_time - told.stamp.media_time, stamp.time - told.stamp.time)
+            waited = max(stamp.media_time - told.stamp.media_time if tracks else 0, abs(stamp.time - told.stamp.time))
             same = [(each.id, each.missing) for each in tracks] == [(each.id, each.missing) for each in told.tracks]
-            if same and waited < (0.28 if tracks else 0.9):
+            if same and waited < (0.28 if any(each.id in curious for each in tracks) else 0.45 if tracks else 0.9):
                 return None
         self._told = sighting
         return sighting

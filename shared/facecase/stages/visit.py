@@ -15,6 +15,8 @@ _NARROWLY = 1.1
 _BENEFIT_OF_THE_DOUBT = 1.4
 """A name, once given, stands until its evidence falls this many times below the threshold."""
 _MOST_LOOKS_IN_DOUBT = 10
+_PAUSE_IN_DOUBT = 0.4
+"""Seconds. Looks in quick succession show much the same, and settle no doubt."""
 _SAME_FACE = 2.5
 """The strength from which a glimpse is taken to show the face that the track showed before."""
 _NAME_WITHOUT_PROOF = 2.0
@@ -71,7 +73,9 @@ class Visit:
         """Whether another look would help to settle something."""
         if self.decision is None or self.unlike or self.evidence.hidden_parts_differ():
             return True
-        return self.looks < _MOST_LOOKS_IN_DOUBT and (self.borderline or len(self.evidence.usable) == 1)
+        paused = self.state.seen - self.evidence.glimpses[-1].media_time >= _PAUSE_IN_DOUBT
+        nearly_named = self.borderline and not self.decision.person_id
+        return self.looks < _MOST_LOOKS_IN_DOUBT and ((nearly_named and paused) or len(self.evidence.usable) == 1)
 
     def decide(self, media_time: float) -> None:
         """It waits for a second glimpse, and a name that barely passes for a third."""
