@@ -17,7 +17,8 @@ from facecase_services.demo.clip import write_clip
 Frames = Iterator[np.ndarray]
 
 SECONDS = 28
-FOUR_MBIT = {"b": "4M", "maxrate": "4M", "minrate": "4M", "bufsize": "4M"}
+FOUR_MBIT = {"b": "4M", "maxrate": "4M", "minrate": "4M", "bufsize": "4M", "sc_threshold": "0"}
+"""Without the last, the encoder takes noise for a change of scene, and adds key frames that no camera would."""
 
 
 def work_option(options: argparse.ArgumentParser) -> argparse.ArgumentParser:
@@ -34,8 +35,8 @@ class Footage:
     def clip(self, name: str) -> Path:
         doorway, room = self._data / "video/doorway.mp4", self._data / "video/room.mp4"
         recipes: dict[str, Callable[[Path], Path]] = {
-            "doorway, noise": lambda path: write_clip(path, _noisy(_decoded(doorway)), 25, **FOUR_MBIT),
-            "room, noise": lambda path: write_clip(path, _noisy(_decoded(room)), 10, **FOUR_MBIT),
+            "doorway, noise": lambda path: write_clip(path, _noisy(_decoded(doorway, math.inf)), 25, **FOUR_MBIT),
+            "room, noise": lambda path: write_clip(path, _noisy(_decoded(room, math.inf)), 10, **FOUR_MBIT),
             "busy": lambda path: write_clip(path, self._crowd(6, 290), 25),
             "thirty faces": lambda path: write_clip(path, self._crowd(30, 200), 25),
             "small": lambda path: write_clip(path, self._passers_by(), 6),
@@ -45,6 +46,7 @@ class Footage:
             "H.265": lambda path: write_clip(path, _decoded(doorway), 25, "hevc"),
             "4K": lambda path: write_clip(path, (cv2.resize(each, (3840, 2160)) for each in _decoded(doorway, 14)), 25),
             "doorway, live": lambda path: write_clip(path, _decoded(doorway), 25),
+            "doorway, live, noise": lambda path: write_clip(path, _noisy(_decoded(doorway)), 25, **FOUR_MBIT),
             "still": lambda path: write_clip(path, _still(doorway), 25),
             "still, noise": lambda path: write_clip(path, _noisy(_still(doorway)), 25, **FOUR_MBIT),
         }

@@ -91,7 +91,7 @@ def main() -> None:
             print_table(["camera", "decoding ms/s", "facecase ms/s", "facecase / decoding", "with no camera"], rows)
 
         rows = []
-        for name, count in (("doorway, live", 1), ("doorway, live", 16), ("doorway, noise", 8)):
+        for name, count in (("doorway, live", 1), ("doorway, live", 16), ("doorway, live, noise", 8)):
             with Site(folder) as site:
                 rows.append((name, *many_cameras(site.ready(), footage.clip(name), count, starts)))
         print_table(["clip", "cameras", "cores", "visits", "missed", "delay ms, median", "95th", "PSS MB"], rows)
