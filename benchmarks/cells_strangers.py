@@ -41,13 +41,13 @@ def without_doubles(shots: list[Shot], earlier: Sequence[Shot] = ()) -> list[Sho
     return [shot for shot in shots if shot.person not in doubles]
 
 
-def among_themselves(site: Site, shots: list[Shot], people: int) -> float:
-    """Enrols some of a group's people from one photo each, and asks about the others."""
+def among_themselves(site: Site, shots: list[Shot], people: int, others: Sequence[Shot] = ()) -> float:
+    """Enrols some of a group's people from one photo each, beside `others`, and asks about the rest."""
     rng, trials = np.random.default_rng(0), []
     for _ in range(_DRAWS):
         enrolled = set(rng.choice(sorted({shot.person for shot in shots}), people, replace=False))
         gallery = one_each([shots[at] for at in rng.permutation(len(shots)) if shots[at].person in enrolled])
-        trials += site.trials(gallery, [shot for shot in shots if shot.person not in enrolled])[0]
+        trials += site.trials([*gallery, *others], [shot for shot in shots if shot.person not in enrolled])[0]
     return named(trials)
 
 
@@ -71,9 +71,12 @@ def main() -> None:
     print_table(["strangers named, %; people enrolled", *strangers], rows)
 
     masked, orl = without_doubles(masked), site.shots(data / "orl")
-    rows = [["real masks", people, among_themselves(site, masked, people)] for people in (1, 20, 50, 120)]
-    rows += [["ORL", people, among_themselves(site, orl, people)] for people in (1, 20)]
-    print_table(["cases and strangers both from", "people enrolled", "strangers named, %"], rows)
+    rows = []
+    for name, shots, sizes in (("real masks", masked, (1, 20, 50, 120)), ("ORL", orl, (1, 20))):
+        for people in sizes:
+            others = [(gallery + padding)[: total - people] for total in (people, 500, 2000)]
+            rows.append([name, people, *(among_themselves(site, shots, people, each) for each in others)])
+    print_table(["strangers named, %; they and some cases from", "such cases", "alone", "among 500", "2,000"], rows)
 
 
 if __name__ == "__main__":

@@ -7,8 +7,8 @@ from facecase.settings import Settings
 
 _HALF_SCORE = 5.0
 
-_SAFETY = {"cells": 1.5, "lbp": 2.5, "eyestrip": 2.5}
-"""`stranger_rate` is a ceiling, so the threshold aims this many times lower: further where calibration is rough."""
+_SAFETY = 2.5
+"""`stranger_rate` is a ceiling, and no site is quite like the calibration's photos. So aim this many times lower."""
 
 
 def score(strength: float) -> float:
@@ -21,4 +21,4 @@ def needed_strength(settings: Settings, method: Method, people: int) -> float:
     """The least strength that names someone, in a case base of `people`."""
     if settings.threshold is not None:
         return _HALF_SCORE * settings.threshold / (1 - settings.threshold)
-    return math.log10(max(people, method.least_people) * _SAFETY[method.name] / settings.stranger_rate)
+    return math.log10(max(people, method.least_people) * _SAFETY / settings.stranger_rate)

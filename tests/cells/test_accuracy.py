@@ -26,7 +26,7 @@ def trials(site, shots):
 
 @pytest.mark.parametrize(
     ("kinds", "least"),
-    [(["bare"], 0.975), (["mask", "sunglasses"], 0.85), (["drawn-sunglasses", "drawn-object"], 0.775)],
+    [(["bare"], 0.97), (["mask", "sunglasses"], 0.89), (["drawn-sunglasses", "drawn-object"], 0.83)],
 )
 def test_people_named_when_one_stranger_in_a_hundred_is(trials, kinds, least):
     strangers = np.array([each.score for each in trials["strangers/bare"] + trials["strangers/mask"]])
@@ -44,9 +44,13 @@ def test_strangers_stay_unknown(site, shots, people):
         assert named(answers) <= 0.5
 
 
-@pytest.mark.parametrize("people", [20, 120])
-def test_strangers_stay_unknown_where_all_are_masked_and_of_one_population(site, shots, people):
-    assert among_themselves(site, without_doubles(shots["strangers/mask"]), people) <= 0.5
+@pytest.mark.parametrize(("people", "others"), [(20, 0), (120, 0), (20, 480), (120, 380)])
+def test_strangers_stay_unknown_where_they_and_some_cases_are_masked_and_of_one_population(site, shots, people, others):
+    assert among_themselves(site, without_doubles(shots["strangers/mask"]), people, shots["gallery"][:others]) <= 0.5
+
+
+def test_strangers_stay_unknown_where_they_and_some_cases_are_from_one_studio(site, shots, shared_data):
+    assert among_themselves(site, site.shots(shared_data / "orl"), 20, shots["gallery"][:480]) <= 0.5
 
 
 def test_what_is_hidden_is_reported(site, shots):

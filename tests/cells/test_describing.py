@@ -27,7 +27,7 @@ def test_the_cells_add_up_to_the_published_embedding(models, faces, monkeypatch)
     pictures, (layers, head) = [aligned(face) for face in faces], sface.read(models / SFACE.file)
     published = networks.session("", networks.dequantised(models / SFACE.file).SerializeToString)
     first, second = (published.run(None, {"data": cv2.dnn.blobFromImage(x, swapRB=True)})[0] for x in pictures)
-    ranges = weights.load(shipped.ADAPTERS)["ranges"]
+    ranges = weights.load(shipped.ADAPTERS)["published ranges"]
     for model, least in ((graph.in_floats(layers, head), 0.999), (graph.in_integers(layers, head, ranges), 0.985)):
         session = networks.session("", lambda model=model: model)
         a, b = (session.run(None, {"picture": np.dstack([x, x[..., 0]])[None]})[0].sum(0) for x in pictures)
@@ -35,7 +35,7 @@ def test_the_cells_add_up_to_the_published_embedding(models, faces, monkeypatch)
 
 
 def test_integer_products_cannot_saturate(models):
-    model = graph.in_integers(*sface.read(models / SFACE.file), weights.load(shipped.ADAPTERS)["ranges"])
+    model = graph.in_integers(*sface.read(models / SFACE.file), weights.load(shipped.ADAPTERS)["published ranges"])
     arrays = [onnx.numpy_helper.to_array(each) for each in onnx.load_from_string(model).graph.initializer]
     summed_in_pairs = [each for each in arrays if each.dtype == np.int8 and each.ndim > 2 and each.shape[1] > 1]
     assert len(summed_in_pairs) == 15

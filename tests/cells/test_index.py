@@ -18,8 +18,11 @@ MASKED = np.repeat(np.arange(7) > 3, 7).reshape(7, 7).astype(np.float32)
 seeds = st.integers(0, 2**32)
 
 
+USUAL_NORM = math.sqrt(49 * 128)
+
+
 def made(cells, hidden=BARE):
-    return pack(cells, PICTURE, cv2.resize(hidden, (28, 28), interpolation=cv2.INTER_NEAREST))
+    return pack(cells, PICTURE, cv2.resize(hidden, (28, 28), interpolation=cv2.INTER_NEAREST), 0.85 * USUAL_NORM)
 
 
 def someone(rng):
@@ -125,6 +128,19 @@ def test_strangers_stay_unknown_among_people_who_all_look_alike(cells):
     for number in range(200):
         index.add(str(number), str(number), made(like(family, 0.55, rng)))
     assert max(index.search(made(like(family, 0.55, rng))).hits[0].strength for _ in range(200)) < 5
+
+
+def test_two_faint_faces_need_a_closer_match_and_one_does_not(cells):
+    rng = np.random.default_rng(0)
+    ada = someone(rng)
+    probe = like(ada, 0.5, rng)
+
+    def strength(probe_scale, case_scale):
+        index = cells.index()
+        index.add("case", "ada", made(ada * case_scale))
+        return index.search(made(probe * probe_scale)).hits[0].strength
+
+    assert strength(0.5, 1) == strength(1, 0.5) == strength(1, 1) > strength(0.5, 0.5) + 1
 
 
 def test_an_empty_index_reports_what_is_hidden(cells):

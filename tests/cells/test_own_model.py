@@ -11,6 +11,7 @@ from onnx import TensorProto, helper
 
 from facecase import networks
 from facecase.graphs import Graph
+from facecase.methods.cells import shipped
 from facecase.methods.cells.arcface import with_cells
 from facecase.portraits import NAMES, portrait
 
@@ -120,3 +121,17 @@ def test_each_mistake_gets_its_own_line(cli, tmp_path):
         (calibrate, {"model": good}, 1, "at least 300 people"),
     ]:
         assert words in cli(*command, *config(tmp_path, **cells), code=code).stderr
+
+
+def test_a_calibration_from_the_first_release_still_serves(cli, tmp_path):
+    """It has these arrays, and no `usual_norm`."""
+    with np.load(shipped.CALIBRATION) as arrays:
+        kept = {name: arrays[name] for name in ("network", "bytes_in", "means", "spreads", "likenesses")}
+    np.savez(tmp_path / "first.npz", **kept)
+    photos = [tmp_path / f"{name}.png" for name in NAMES]
+    for name, photo in zip(NAMES, photos, strict=True):
+        cv2.imwrite(str(photo), portrait(name))
+    options = config(tmp_path, calibration=tmp_path / "first.npz")
+    cli("enroll", photos[0], *options)
+    lines = [json.loads(line) for line in cli("identify", *photos, "--json", *options).stdout.splitlines()]
+    assert [line["person"] for line in lines] == [NAMES[0], None]

@@ -1,4 +1,4 @@
-"""Fits low-rank adapters, so that the visible cells of a covered face give what the clear face's give.
+"""Fits low-rank adapters, so that a covered face gives what the clear face does, as `kernels.cosine` compares them.
 
 The published network is the teacher. A few thousand photos would be learnt by heart, so most lessons blend two.
 """
@@ -23,26 +23,27 @@ from facecase.vision.degrade import degrade
 from facecase.vision.fabrics import clouds
 from training.cells.people import Portrait, mirrored, nudged, relit, some_covers, some_fault
 
-_STEPS = 2000
-_FROZEN = 7
+_STEPS = 6500
 _RANK = 48
-_DAMPING = 0.1
-_RATE = 1e-3
+_DAMPING = 0.02
+_RATES = [0.0] + [2.4e-3] * 6 + [8e-4] * 6 + [4e-4] * 14
+"""By layer. The early ones have few weights, and gain the most: there a cover can still be told from the skin."""
+_LARGE = 7
+"""So many layers have features that fit the cache only a few pictures at a time."""
 _HEADROOM = 1.2
-_KEPT = 0.7
-"""The share of the change that ships. The rest is mostly noise, and habits of drawn covers that real ones lack."""
 
 _FACES_A_STEP = 8
 _LOOKS_A_FACE = 3
-_BLENDED = 0.6
-_COVERS = {"": 2, "mask": 30, "scarf": 2, "sunglasses": 37, "object": 22, "hand": 3, "hat": 1}
-_COVERS |= {"mask hat": 2, "sunglasses hat": 1}
+_BLENDED = 0.5
+_COVERS = {"": 4, "mask": 27, "scarf": 2, "sunglasses": 30, "object": 29, "hand": 3, "hat": 1}
+_COVERS |= {"mask hat": 2, "sunglasses hat": 1, "mask sunglasses": 1}
 _MARGIN = 16
 _CANVAS = 112 + 2 * _MARGIN
 _CROP = np.array([[1.0, 0, -_MARGIN], [0, 1, -_MARGIN]])
 _STRANGERS = 3072
 _SHARPNESS = 25.0
 """How strongly the nearest strangers outweigh the others."""
+_REPULSION = 0.5
 
 
 class _PRelu(torch.autograd.Function):
@@ -95,7 +96,10 @@ class Adapted(nn.Module):
             up, down, shift = self.change()
             weight, bias = weight + (up @ down).reshape(weight.shape), bias + shift
         weight, bias, slope = (values.to(features.dtype) for values in (weight, bias, slope))
-        sums = functional.conv2d(features, weight, bias, self.layer.stride, weight.shape[2] // 2, 1, self.layer.groups)
+        stride, skip = (1, self.layer.stride) if features.requires_grad else (self.layer.stride, 1)
+        sums = functional.conv2d(features, weight, bias, stride, weight.shape[2] // 2, 1, self.layer.groups)
+        if skip > 1:  # PyTorch's backward pass through a strided depthwise layer is many times slower than this
+            sums = sums[:, :, ::skip, ::skip].contiguous(memory_format=torch.channels_last)
         return sums, _PRelu.apply(sums, slope)
 
 
@@ -103,22 +107,21 @@ class Network(nn.Module):
     def __init__(self, layers: list[Layer], head: np.ndarray, pictures: np.ndarray) -> None:
         super().__init__()
         self.head, self.layers, features = torch.tensor(head).bfloat16(), nn.ModuleList(), _as_input(pictures)
-        for index, layer in enumerate(layers):
-            self.layers.append(Adapted(layer, features, index >= _FROZEN))
+        for layer, rate in zip(layers, _RATES, strict=True):
+            self.layers.append(Adapted(layer, features, rate > 0))
             features = self.layers[-1](features, False)[1]
 
     def forward(self, pictures: np.ndarray, taught: bool = True) -> torch.Tensor:
         """From aligned pictures to (pictures, 49, 128)."""
-        features = torch.cat([self._stem(pictures[start : start + 2]) for start in range(0, len(pictures), 2)])
-        for layer in self.layers[_FROZEN:]:
+        features = torch.cat([self._stem(pictures[at : at + 2], taught) for at in range(0, len(pictures), 2)])
+        for layer in self.layers[_LARGE:]:
             features = layer(features, taught)[1]
         return (features.flatten(2).permute(2, 0, 1).contiguous() @ self.head).transpose(0, 1).float()
 
-    def _stem(self, pictures: np.ndarray) -> torch.Tensor:
-        """The frozen layers' features are large, and fit the cache only a few pictures at a time."""
+    def _stem(self, pictures: np.ndarray, taught: bool) -> torch.Tensor:
         features = _as_input(pictures)
-        for layer in self.layers[:_FROZEN]:
-            features = layer(features, False)[1]
+        for layer in self.layers[:_LARGE]:
+            features = layer(features, taught)[1]
         return features
 
     @torch.no_grad()
@@ -129,16 +132,21 @@ class Network(nn.Module):
 
     @torch.no_grad()
     def shipped(self, pictures: np.ndarray) -> dict[str, np.ndarray]:
-        """The adapters, and the range of each layer's sums on `pictures`, which a few rare values overstep."""
-        arrays, ranges, features = {}, [], _as_input(pictures)
+        """The adapters, and the ranges of the published and the adapted network on `pictures`."""
+        arrays = {"published ranges": self._ranges(pictures, False), "adapted ranges": self._ranges(pictures, True)}
         for index, layer in enumerate(self.layers):
-            sums, features = layer(features, True)
-            ranges.append(np.quantile(sums.float().numpy().ravel("K")[::11], [1e-4, 1 - 3e-5]))
             if layer.learns:
-                up, down, bias = layer.change()
-                parts = up * _KEPT, down, bias * _KEPT
-                arrays |= {f"{index}-{name}": x.detach().numpy() for name, x in zip(ADAPTER_PARTS, parts, strict=True)}
-        return arrays | {"ranges": np.ravel(ranges) * _HEADROOM}
+                parts = zip(ADAPTER_PARTS, layer.change(), strict=True)
+                arrays |= {f"{index}-{name}": values.detach().numpy() for name, values in parts}
+        return arrays
+
+    def _ranges(self, pictures: np.ndarray, taught: bool) -> np.ndarray:
+        """The least and most of each layer's sums, which a few rare values overstep."""
+        ranges, features = [], _as_input(pictures)
+        for layer in self.layers:
+            sums, features = layer(features, taught)
+            ranges.append(np.quantile(sums.float().numpy().ravel("K")[::11], [1e-4, 1 - 3e-5]))
+        return np.ravel(ranges) * _HEADROOM
 
 
 @dataclass(frozen=True)
@@ -187,7 +195,7 @@ def look(sitting: Sitting, rng: Generator) -> tuple[np.ndarray, np.ndarray]:
 def fit(layers: list[Layer], head: np.ndarray, portraits: list[Portrait], rng: Generator) -> dict[str, np.ndarray]:
     """The arrays of the adapters' file."""
     faces = sittings(portraits, rng)
-    pictures = np.stack([look(next(faces), rng)[0] for _ in range(48)])
+    pictures = np.stack([look(next(faces), rng)[0] for _ in range(96)])
     network = Network(layers, head, pictures)
     _teach(network, faces, _STEPS, rng)
     return network.shipped(pictures)
@@ -200,9 +208,10 @@ def _teach(network: Network, faces: Iterator[Sitting], steps: int, rng: Generato
     strangers = (cells - means).transpose(0, 1).repeat(1, 4, 1).bfloat16()
     stranger_people = torch.tensor([x.people for at in range(64) for x in first[at::64]]).repeat(4, 1)
 
-    optimiser = torch.optim.AdamW([x for x in network.parameters() if x.requires_grad], weight_decay=0.01, fused=True)
+    groups = [{"params": x.parameters(), "lr": rate} for x, rate in zip(network.layers, _RATES, strict=True) if rate]
+    optimiser = torch.optim.AdamW(groups, weight_decay=0.1, fused=True)
+    schedule = torch.optim.lr_scheduler.LambdaLR(optimiser, lambda step: min((step + 1) / 30, 1 - step / steps))
     for step in (progress := trange(steps, desc="adapters", mininterval=10)):
-        optimiser.param_groups[0]["lr"] = _rate(step, steps)
         batch = [next(faces) for _ in range(_FACES_A_STEP)]
         clear = network.teacher(np.stack([each.picture for each in batch])) - means
         people = torch.tensor([each.people for each in batch])
@@ -216,23 +225,21 @@ def _teach(network: Network, faces: Iterator[Sitting], steps: int, rng: Generato
         optimiser.zero_grad()
         loss.backward()
         optimiser.step()
+        schedule.step()
         progress.set_postfix(loss=loss.item(), cosine=agreement, refresh=False)
-
-
-def _rate(step: int, steps: int) -> float:
-    return _RATE * min((step + 1) / 30, 1, 2 * (1 - step / steps))
 
 
 def _loss(
     seen: torch.Tensor, visible: torch.Tensor, clear: torch.Tensor, strangers: torch.Tensor, related: torch.Tensor
 ) -> tuple[torch.Tensor, float]:
-    """How far the nearest strangers come towards the clear face, all compared on the visible cells."""
-    probes, own = (functional.normalize((visible[:, None] @ cells)[:, 0]) for cells in (seen, clear))
-    others = (visible.bfloat16() @ strangers.reshape(CELLS, -1)).reshape(len(seen), _STRANGERS, -1).float()
+    """How far the nearest strangers come towards the clear face, where the cells that the look hides count half."""
+    shares = (visible + 1) / 2
+    probes, own = functional.normalize(seen.sum(1)), functional.normalize((shares[:, None] @ clear)[:, 0])
+    others = (shares.bfloat16() @ strangers.reshape(CELLS, -1)).reshape(len(seen), _STRANGERS, -1).float()
     cosines = (others @ probes[..., None])[..., 0] / others.norm(dim=2).clamp(min=1e-6)
     agreement = (probes * own).sum(1)
     nearest = (cosines.masked_fill(related, -1) * _SHARPNESS).logsumexp(1) / _SHARPNESS
-    return (nearest - agreement).mean(), agreement.mean().item()
+    return (_REPULSION * nearest - agreement).mean(), agreement.mean().item()
 
 
 def _blend(first: Sitting, second: Sitting, rng: Generator) -> Sitting:

@@ -21,10 +21,10 @@ from facecase.vision.detector import Detector
 from facecase.vision.spoiling import spoil
 from training.cells.people import mirrored, nudged, relit, some_covers, some_fault
 
-_COVERS = {"": 15, "mask": 30, "scarf": 3, "sunglasses": 16, "object": 22, "hand": 4, "hat": 1}
+_COVERS = {"": 15, "mask": 27, "scarf": 3, "sunglasses": 18, "object": 23, "hand": 4, "hat": 1}
 _COVERS |= {"mask hat": 2, "sunglasses hat": 2, "mask sunglasses": 1, "object object": 4}
-_EXAMPLES = 36_000
-_STEPS = 9000
+_EXAMPLES = 80_000
+_STEPS = 20_000
 _BATCH = 64
 _SORTING_STEP = 500
 """By this step the scout knows sunglasses and hands, and has not yet learnt that real ones are labelled as skin."""
@@ -81,6 +81,7 @@ def _examples(faces: list[Face], count: int, detector: Detector, rng: Generator)
     for index in trange(count, desc="covering", mininterval=10):
         source = index % len(faces)
         face = mirrored(faces[source]) if rng.random() < 0.5 else faces[source]
+        face = _lit_from_above(face, rng) if rng.random() < 0.15 else face
         face = _cropped_tight(face, rng) if rng.random() < 0.2 else face
         if spoilt := spoil(face, some_covers(_COVERS, rng), some_fault(0.25, rng), detector, rng):
             jpeg = cv2.imencode(".jpg", spoilt[0].image, [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(70, 98))])[1]
@@ -132,6 +133,16 @@ def _in_bytes(model: onnx.ModelProto) -> bytes:
             model.graph.node.insert(0, make_node("Cast", [tensor.name], [f"{name}.wide"], to=onnx.TensorProto.FLOAT))
             model.graph.node.insert(1, make_node("Mul", [f"{name}.wide", f"{name}.scale"], [name]))
     return model.SerializeToString()
+
+
+def _lit_from_above(face: Face, rng: Generator) -> Face:
+    """With the eyes in soft shadow, and a haze over everything. Neither hides them."""
+    rows, columns = np.ogrid[: face.image.shape[0], : face.image.shape[1]]
+    across, down = face.width * rng.uniform((0.11, 0.06), (0.2, 0.11))
+    shade = sum(np.exp(-(((columns - x) / across) ** 2) - ((rows - y) / down) ** 2) for x, y in face.landmarks[:2])
+    image = face.image * (1 - rng.uniform(0.3, 0.75) * np.minimum(shade, 1)).astype(np.float32)[..., None]
+    haze = rng.uniform(0, 0.4)
+    return replace(face, image=cv2.convertScaleAbs(image, alpha=1 - haze, beta=haze * rng.uniform(80, 220)))
 
 
 def _cropped_tight(face: Face, rng: Generator) -> Face:

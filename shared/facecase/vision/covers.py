@@ -126,7 +126,7 @@ def _sunglasses(face: _Sitter, rng: Generator) -> _Layer:
 
 
 def _object(face: _Sitter, rng: Generator) -> _Layer:
-    centre, radii, angle = rng.uniform((18, 30), (94, 105)), rng.uniform(14, 34, 2), rng.uniform(0, 180)
+    centre, radii, angle = rng.uniform((18, 30), (94, 105)), rng.uniform(15, 42, 2), rng.uniform(0, 180)
     if (shape := rng.random()) < 0.5:
         alpha = _oval(centre, radii, angle)
     elif shape < 0.75:

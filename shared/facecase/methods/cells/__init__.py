@@ -27,12 +27,12 @@ def method(settings: Settings) -> Method:
         network = load_network(settings, fitted.bytes_in)
         if network.key != fitted.network:
             raise ConfigError("cells.calibration was written for another model: run `facecase calibrate` again")
-        return CellDescriber(network, fitted.means)
+        return CellDescriber(network, fitted.means, fitted.usual_norm)
 
     def index() -> Index:
         from facecase.methods.cells.index import CellIndex
 
         return CellIndex(fitted)
 
-    key = hashlib.sha256(shipped.version().encode() + fitted.means.tobytes()).hexdigest()[:12]
+    key = hashlib.sha256(f"{shipped.version()} {fitted.usual_norm}".encode() + fitted.means.tobytes()).hexdigest()[:12]
     return Method("cells", f"cells-{key}", (0, 0, 112, 112), LEAST_WIDTH, LEAST_PEOPLE, describer, index)

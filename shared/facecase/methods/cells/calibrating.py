@@ -15,7 +15,7 @@ from facecase.labels import labelled_photos
 from facecase.methods.cells import kernels
 from facecase.methods.cells.calibration import STRENGTHS, Calibration
 from facecase.methods.cells.describer import CellDescriber, Network
-from facecase.methods.cells.description import unpack
+from facecase.methods.cells.description import Traits, unpack
 from facecase.names import printable
 from facecase.photos import read_photo
 from facecase.vision import degrade
@@ -29,6 +29,9 @@ _DEGRADED = 0.3
 _PAIRS = 3_000_000
 _SPREAD_STRENGTH = 3
 _MOMENT = 4
+_SHARED = Traits(one=0, hidden=0, eyes=0.25, mouth=0.3, blur=0, grey=0.15)
+"""How much wider the spread is taken to be where both faces have a trait. Real masks, or one camera's grey pictures,
+make strangers more alike than drawn and simulated ones do."""
 
 log = logging.getLogger(__name__)
 
@@ -50,9 +53,11 @@ def calibrate(network: Network, bytes_in: bool, faces: Sequence[tuple[str, Face]
     if (found := len({name for name, _ in faces})) < _LEAST_PEOPLE:
         raise Refused(f"calibrating takes the faces of at least {_LEAST_PEOPLE} people, and {found} were found")
     rng = np.random.default_rng(0)
-    means = np.mean([network.cells(network.scout.look(face)[0]) for _, face in faces[:1000]], 0)
-    records, people, clear = _looks(CellDescriber(network, means), means.shape[1], faces, detector, rng)
-    return Calibration(network.key, bytes_in, means, *_strangers(records, people, clear, rng))
+    cells = np.array([network.cells(network.scout.look(face)[0]) for _, face in faces[:1000]])
+    means = cells.mean(0)
+    norm = float(np.median(np.linalg.norm((cells - means).sum(1), axis=1)))
+    records, people, clear = _looks(CellDescriber(network, means, norm), means.shape[1], faces, detector, rng)
+    return Calibration(network.key, bytes_in, means, norm, *_strangers(records, people, clear, rng))
 
 
 def _looks(
@@ -81,7 +86,8 @@ def _strangers(
     firsts, seconds = firsts[strangers], seconds[strangers]
     cosines, traits = kernels.cosines(records, firsts, seconds), records["traits"].copy()
     spreads = _spreads(traits[firsts], traits[seconds], cosines)
-    return spreads, _at_strengths(cosines / ((traits @ spreads)[firsts] * traits[seconds]).sum(1))
+    likenesses = cosines / ((traits @ spreads)[firsts] * traits[seconds]).sum(1)
+    return spreads + np.diag(_SHARED) * spreads[0, 0], _at_strengths(likenesses)
 
 
 def _spreads(firsts: np.ndarray, seconds: np.ndarray, cosines: np.ndarray) -> np.ndarray:

@@ -17,11 +17,13 @@ STRENGTHS = np.array([0, 0.1, 0.3, 0.5, 1, 1.5, 2, 2.5, 3, 3.5, 4, 30])
 class Calibration:
     """A pair's *likeness* is its cosine over `probe traits @ spreads @ case traits`, the cosine that one pair of
     strangers in a thousand reaches when seen as these two are. `likenesses` holds the likeness at each of `STRENGTHS`.
+    `usual_norm` is the median length of a clear face's centred sum. It is 0 where unknown, and no face is then faint.
     """
 
     network: str
     bytes_in: bool
     means: np.ndarray
+    usual_norm: float
     spreads: np.ndarray
     likenesses: np.ndarray
 
@@ -37,6 +39,7 @@ def load(path: str | os.PathLike[str]) -> Calibration:
                 str(arrays["network"]),
                 bool(arrays["bytes_in"]),
                 arrays["means"].reshape(CELLS, -1),
+                float(arrays.get("usual_norm", 0)),
                 arrays["spreads"].reshape(len(Traits._fields), len(Traits._fields)),
                 arrays["likenesses"].reshape(STRENGTHS.shape),
             )

@@ -47,12 +47,13 @@ def _cells(session: Any, picture: np.ndarray) -> np.ndarray:
 
 
 class CellDescriber:
-    def __init__(self, network: Network, means: np.ndarray) -> None:
-        self._network, self._means = network, means
+    def __init__(self, network: Network, means: np.ndarray, usual_norm: float) -> None:
+        self._network, self._means, self._usual_norm = network, means, usual_norm
 
     def describe(self, face: Face) -> Description:
         picture, hidden = self._network.scout.look(face)
-        return pack(self._network.cells(picture, bool(hidden.mean() > _COVERED)) - self._means, picture, hidden)
+        cells = self._network.cells(picture, bool(hidden.mean() > _COVERED)) - self._means
+        return pack(cells, picture, hidden, self._usual_norm)
 
 
 def load_network(settings: Settings, bytes_in: bool = False) -> Network:
@@ -85,7 +86,8 @@ def _sface(path: Path, adapted: bool, in_integers: bool) -> bytes:
     layers, head = sface.read(path)
     fitted = weights.load(shipped.ADAPTERS)
     layers = sface.adapted(layers, fitted) if adapted else layers
-    return graph.in_integers(layers, head, fitted["ranges"]) if in_integers else graph.in_floats(layers, head)
+    ranges = fitted["adapted ranges" if adapted else "published ranges"]
+    return graph.in_integers(layers, head, ranges) if in_integers else graph.in_floats(layers, head)
 
 
 def _own_model(path: Path, bytes_in: bool) -> bytes:

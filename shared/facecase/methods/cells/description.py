@@ -15,6 +15,9 @@ CELLS = SIDE * SIDE
 HIDDEN_CELL = 0.6
 """A cell counts as hidden when more than this share of it is."""
 
+_FAINT = np.array([0.7, 0.9])
+"""A face is wholly faint up to the first of these shares of the usual norm, and not at all from the second."""
+
 _HIDDEN_PART = 0.5
 _PARTS: dict[Part, list[tuple[slice, slice]]] = {
     "forehead": [np.s_[5:9, 9:19]],
@@ -38,9 +41,10 @@ class Traits(NamedTuple):
 
 @functools.cache
 def layout(length: int) -> np.dtype:
-    """For vectors of `length` numbers. `total` is the sum of the cells."""
+    """For vectors of `length` numbers. `total` is the sum of the cells, and `faint` says how short it was."""
     fields = [
         ("traits", "<f4", (len(Traits._fields),)),
+        ("faint", "<f4"),
         ("total", "<i2", (length,)),
         ("visible", "u1", (CELLS,)),
         ("parts", "u1", (len(_PARTS),)),
@@ -54,13 +58,14 @@ def visible_cells(hidden: np.ndarray) -> np.ndarray:
     return cv2.resize(hidden, (SIDE, SIDE), interpolation=cv2.INTER_AREA).ravel() <= HIDDEN_CELL
 
 
-def pack(cells: np.ndarray, picture: np.ndarray, hidden: np.ndarray) -> Description:
-    """From the centred (49, length) vectors of an aligned picture, and the scout's map."""
+def pack(cells: np.ndarray, picture: np.ndarray, hidden: np.ndarray, usual_norm: float) -> Description:
+    """From the centred (49, length) vectors of an aligned picture, the scout's map, and `Calibration.usual_norm`."""
     record = np.zeros(1, layout(cells.shape[1]))
     visible = visible_cells(hidden)
     parts = {part: np.mean([hidden[area].mean() for area in areas]) > _HIDDEN_PART for part, areas in _PARTS.items()}
     record["cells"] = np.rint(cells * (127 / max(np.abs(cells).max(), 1e-9)))
     record["total"] = record["cells"].sum(1)
+    record["faint"] = np.interp(np.linalg.norm(cells.sum(0)), _FAINT * usual_norm, (1, 0))
     record["visible"], record["parts"] = visible, list(parts.values())
     record["traits"] = Traits(
         1, 1 - visible.mean(), parts["eyes"], parts["mouth"], *_blur_and_greyness(picture, hidden)

@@ -14,6 +14,10 @@ _LEAST_SHARED_CELLS = 12
 _SIFTED_FROM = 2500
 """In a case base this large, only the twentieth of the cases whose signs agree best go on to the next step."""
 
+_BOTH_FAINT = 0.5
+"""The network gives a short vector for a face that it can make little of. Two such faces resemble each other whoever
+they show, more than calibration on clear photos can tell, so their spread is wider by up to this share."""
+
 _CROWD = 8
 """The runners-up that show how crowded a neighbourhood is. Their excess counts beyond what chance gives, and more than
 once, since a crowd is wider as well as nearer."""
@@ -175,7 +179,8 @@ def search(
         for i in range(len(spreads)):
             for j in range(len(spreads)):
                 spread += probe["traits"][i] * spreads[i, j] * case["traits"][j]
-        likeness, at = cosine(probe, case, sums) / max(spread, spreads[0, 0] / 2), 0
+        spread = max(spread, spreads[0, 0] / 2) * (1 + _BOTH_FAINT * probe["faint"] * case["faint"])
+        likeness, at = cosine(probe, case, sums) / spread, 0
         while at < count and owners[at] != owner:
             at += 1
         if at < count and likenesses[at] >= likeness:

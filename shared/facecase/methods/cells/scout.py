@@ -44,7 +44,8 @@ class Scout:
             to_view = correction[:2] @ np.vstack([to_view, (0, 0, 1)])
             if np.abs(shifts).max() < _SMALL_SHIFT:
                 break
-        picture = _warp(face.image, _CROP[:2] @ np.vstack([to_view, (0, 0, 1)]), 112)
+        # Black beyond the photo, as the network was taught. Smeared edges would make tight crops look alike.
+        picture = cv2.warpAffine(face.image, _CROP[:2] @ np.vstack([to_view, (0, 0, 1)]), (112, 112))
         to_map = _enlarging(MAP_SIDE / 112)[:2] @ _CROP @ correction @ _enlarging(8)
         return picture, _warp(hidden[0, 0], to_map, MAP_SIDE)
 
