@@ -44,11 +44,11 @@ def test_cosine_halves_the_cells_that_the_other_face_hides(seed, share):
     assert kernels.cosines(records, np.array([0]), np.array([1]))[0] == pytest.approx(expected, abs=0.01)
 
 
-@given(seeds, st.integers(0, 256))
-def test_sift_counts_differing_bits(seed, most):
+@given(seeds, st.integers(0, 200), st.integers(110, 146) | st.integers(0, 256))
+def test_sift_counts_differing_bits(seed, count, most):
     rng = np.random.default_rng(seed)
-    rows = np.zeros(50, [("signs", "u8", (4,)), ("slot", "u8")])
-    rows["signs"], signs = rng.integers(0, 2**64, (50, 4), np.uint64), rng.integers(0, 2**64, 4, np.uint64)
+    rows = np.zeros(count, [("signs", "u8", (4,))])
+    rows["signs"], signs = rng.integers(0, 2**64, (count, 4), np.uint64), rng.integers(0, 2**64, 4, np.uint64)
     expected = np.flatnonzero(np.bitwise_count(rows["signs"] ^ signs).sum(1) <= most)
     assert kernels.sift(rows, signs, most).tolist() == expected.tolist()
 
@@ -56,13 +56,12 @@ def test_sift_counts_differing_bits(seed, most):
 @given(seeds, st.integers(0, 120), st.integers(1, 30))
 def test_shortlist_keeps_the_best_three_of_each_owner(seed, count, owners):
     rng = np.random.default_rng(seed)
-    rows = np.zeros(count, [("signs", "u8", (4,)), ("slot", "u8")])
     briefs = np.zeros(count, [("owner", "i8"), ("sketch", "i1", (128,))])
-    rows["slot"], briefs["owner"] = rng.permutation(count), rng.integers(owners, size=count)
+    briefs["owner"] = rng.integers(owners, size=count)
     briefs["sketch"], sketch = rng.integers(-127, 128, (count, 128)), rng.integers(-127, 128, 128, np.int8)
-    scores, owner = (briefs["sketch"].astype(int) @ sketch)[rows["slot"]], briefs["owner"][rows["slot"]]
+    scores, owner = briefs["sketch"].astype(int) @ sketch, briefs["owner"]
     expected = sorted((x for each in set(owner) for x in sorted(scores[owner == each])[-3:]), reverse=True)[:16]
-    assert scores[kernels.shortlist(rows, briefs, np.arange(count, dtype=np.uint32), sketch, 16)].tolist() == expected
+    assert scores[kernels.shortlist(briefs, np.arange(count, dtype=np.uint32), sketch, 16)].tolist() == expected
 
 
 @given(st.lists(st.tuples(st.booleans(), st.integers(0, 7)), max_size=30))

@@ -29,6 +29,9 @@ class CaseTable:
     def owner_count(self) -> int:
         return len(self._owned)
 
+    def place(self, case: str) -> int | None:
+        return self._places.get(case)
+
     def places(self, owner: str) -> list[int]:
         """The rows of an owner's cases."""
         return list(self._owned[owner])

@@ -1,6 +1,7 @@
 """How a described face is laid out in bytes: one small vector a cell, and which cells can be seen."""
 
 import functools
+import itertools
 from typing import NamedTuple
 
 import cv2
@@ -81,10 +82,8 @@ def unpack(description: Description, length: int) -> np.ndarray:
 
 
 def occlusion(record: np.ndarray) -> Occlusion:
-    visible, parts = record["visible"].tobytes(), record["parts"].tobytes()
-    rows = [list(visible[start : start + SIDE]) for start in range(0, CELLS, SIDE)]
-    hidden = [part for part, is_hidden in zip(_PARTS, parts, strict=True) if is_hidden]
-    return Occlusion(rows, round(visible.count(1) / CELLS, 2), hidden)
+    visible, hidden = record["visible"], list(itertools.compress(_PARTS, record["parts"].tobytes()))
+    return Occlusion(visible.reshape(SIDE, SIDE).tolist(), round(visible.tobytes().count(1) / CELLS, 2), hidden)
 
 
 def _blur_and_greyness(picture: np.ndarray, hidden: np.ndarray) -> tuple[float, float]:

@@ -23,10 +23,9 @@ class CellIndex:
     def __init__(self, calibration: Calibration) -> None:
         self._length, self._spreads = calibration.means.shape[1], calibration.spreads
         self._curve = np.stack([STRENGTHS, calibration.likenesses])
-        self._table = CaseTable((), [("signs", "u8", (math.ceil(self._length / 32),)), ("slot", "u8")])
+        self._table = CaseTable((), [("signs", "u8", (math.ceil(self._length / 32),))])
         self._briefs = np.zeros(0, [("owner", "i8"), ("sketch", "i1", (self._length,))])
         self._records = np.zeros(0, layout(self._length))
-        self._free_slots: list[int] = []
         blank = Description(bytes(layout(self._length).itemsize))  # so that no visitor waits for the kernels
         self.add("", "", blank)
         self.search(blank)
@@ -35,25 +34,22 @@ class CellIndex:
     def add(self, case: str, owner: str, description: Description) -> None:
         record = unpack(description, self._length)[0]
         self.remove(case)
-        if not self._free_slots:
-            size = len(self._records)
+        if (place := len(self._table)) == len(self._records):
             for array in (self._records, self._briefs):
-                array.resize(size + _GROWTH, refcheck=False)  # in place: the system moves pages, not bytes
-            self._free_slots += reversed(range(size, size + _GROWTH))
+                array.resize(place + _GROWTH, refcheck=False)  # in place: the system moves pages, not bytes
         row = np.zeros((), self._table.rows.dtype)
-        row["slot"] = slot = self._free_slots.pop()
-        self._records[slot], self._briefs["owner"][slot] = record, hash(owner)
-        kernels.summarise(record, self._briefs["sketch"][slot], row["signs"])
+        self._records[place], self._briefs["owner"][place] = record, hash(owner)
+        kernels.summarise(record, self._briefs["sketch"][place], row["signs"])
         self._table.add(case, owner, row)
 
     def remove(self, case: str) -> None:
-        try:
-            slot = int(self._table[case]["slot"])
-        except KeyError:
+        if (place := self._table.place(case)) is None:
             return
-        self._records[slot] = self._briefs[slot] = 0
-        self._free_slots.append(slot)
         self._table.remove(case)
+        last = len(self._table)
+        for array in (self._records, self._briefs):  # they follow the table's rows
+            array[place] = array[last]
+            array[last] = 0
 
     def refit(self) -> None:
         """Nothing here depends on who is enrolled."""
@@ -75,7 +71,7 @@ class CellIndex:
 
     def agreement(self, probe: Description, case: str) -> np.ndarray:
         """A cell's cosine with the case's, where below zero counts as none."""
-        records = unpack(probe, self._length)[0], self._records[self._table[case]["slot"]]
+        records = unpack(probe, self._length)[0], self._records[self._table.place(case)]
         first, second = (record["cells"].astype(np.float32) for record in records)
         cosines = (first * second).sum(1) / (np.linalg.norm(first, axis=1) * np.linalg.norm(second, axis=1) + 1e-9)
         return np.where(records[0]["visible"] & records[1]["visible"], cosines.clip(0, 1), np.nan).reshape(SIDE, SIDE)

@@ -1,7 +1,7 @@
 """A search in three steps: sign bits sift the cases, sketches make a shortlist, and cells decide.
 
-A record is laid out as in `description.layout`. A row holds a case's `signs` and its `slot`, at which its record and
-its brief (`sketch` and `owner`) lie.
+A record is laid out as in `description.layout`. A case has the same place in three arrays: its row (`signs`), its brief
+(`sketch` and `owner`) and its record.
 """
 
 import numpy as np
@@ -54,23 +54,27 @@ def _ones(word: np.uint64) -> np.uint64:
 
 @kernel
 def sift(rows: np.ndarray, signs: np.ndarray, most_different: int) -> np.ndarray:
-    """The places of the rows whose signs differ from these in few enough bits."""
-    places, kept = np.empty(len(rows), np.uint32), np.uint64(0)
-    for place in range(len(rows)):
-        stored, different = rows[place]["signs"], np.uint64(0)
-        for word in range(len(stored)):
-            different += _ones(stored[word] ^ signs[word])
-        places[kept] = place
-        kept += np.uint64(different <= np.uint64(most_different))
+    """The places of the rows whose signs differ from these in few enough bits. Taking 64 at a time vectorises."""
+    places, kept = np.empty(len(rows), np.uint32), 0
+    for start in range(0, len(rows), 64):
+        some, passed = rows[start : start + 64], np.uint64(0)
+        for at in range(len(some)):
+            stored, different = some[at]["signs"], np.uint64(0)
+            for word in range(len(stored)):
+                different += _ones(stored[word] ^ signs[word])
+            passed |= np.uint64(different <= np.uint64(most_different)) << np.uint64(at)
+        while passed:
+            below = passed - np.uint64(1)
+            places[kept], kept, passed = start + int(_ones(below & ~passed)), kept + 1, passed & below
     return places[:kept]
 
 
 @kernel
-def shortlist(rows: np.ndarray, briefs: np.ndarray, places: np.ndarray, sketch: np.ndarray, length: int) -> np.ndarray:
+def shortlist(briefs: np.ndarray, places: np.ndarray, sketch: np.ndarray, length: int) -> np.ndarray:
     """Of `places`, the `length` whose sketches agree best with this one, best first, and few of any one owner."""
     agreements = np.empty(len(places), np.int32)
     for at in range(len(places)):
-        stored, score = briefs[rows[places[at]]["slot"]]["sketch"], np.int32(0)
+        stored, score = briefs[places[at]]["sketch"], np.int32(0)
         for index in range(len(stored)):
             score = np.int32(score + np.int32(stored[index]) * np.int32(sketch[index]))
         agreements[at] = score
@@ -79,7 +83,7 @@ def shortlist(rows: np.ndarray, briefs: np.ndarray, places: np.ndarray, sketch: 
     for at in range(len(places)):
         if agreements[at] <= scores[length - 1]:
             continue
-        owner = briefs[rows[places[at]]["slot"]]["owner"]
+        owner = briefs[places[at]]["owner"]
         leaving = min(filled, length - 1)
         held = 0
         for index in range(filled):
@@ -171,11 +175,11 @@ def search(
     sketch, signs = np.empty(length, np.int8), np.empty(-(-length // 32), np.uint64)
     summarise(probe, sketch, signs)
     sifted = sift(rows, signs, int(length - np.sqrt(2 * length)) if len(rows) >= _SIFTED_FROM else 2 * length)
-    places = shortlist(rows, briefs, sifted, sketch, max(_SHORTLIST, _MOST_OF_ONE_OWNER * len(found)))
+    places = shortlist(briefs, sifted, sketch, max(_SHORTLIST, _MOST_OF_ONE_OWNER * len(found)))
     sums, likenesses, owners, count = np.empty((2, length), np.int16), np.empty(len(places)), np.empty_like(places), 0
     for index in range(len(places)):
-        place, slot, spread = places[index], rows[places[index]]["slot"], 0.0
-        case, owner = records[slot], briefs[slot]["owner"]
+        place, spread = places[index], 0.0
+        case, owner = records[place], briefs[place]["owner"]
         for i in range(len(spreads)):
             for j in range(len(spreads)):
                 spread += probe["traits"][i] * spreads[i, j] * case["traits"][j]
