@@ -23,7 +23,8 @@ _DISTINCT_LARGE = 20
 def facecase(*arguments: object) -> tuple[float, float]:
     """The command's seconds, and the most memory in MB that it was seen to hold."""
     start, sizes = time.perf_counter(), [0]
-    child = psutil.Popen([sys.executable, "-m", "facecase_services", *map(str, arguments)], stdout=subprocess.DEVNULL)
+    command = [sys.executable, "-m", "facecase_services", *map(str, arguments)]
+    child = psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
 
     def sample() -> None:
         with contextlib.suppress(psutil.NoSuchProcess):
@@ -32,7 +33,8 @@ def facecase(*arguments: object) -> tuple[float, float]:
                 time.sleep(0.05)
 
     threading.Thread(target=sample, daemon=True).start()
-    assert child.wait() == 0, arguments
+    _, complaints = child.communicate()
+    assert child.returncode == 0, complaints
     return time.perf_counter() - start, max(sizes) / 2**20
 
 
