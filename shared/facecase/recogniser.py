@@ -92,9 +92,9 @@ class Recogniser:
         """As `search`, and also the cases that resemble the face, vetoed ones and vetoes among them."""
         with self._index_lock:
             found = self._index.search(description, CANDIDATES + min(len(self._vetoes), 2 * CANDIDATES))
-            vetoes = [(self._vetoes[hit.case], hit.strength) for hit in found.hits if hit.case in self._vetoes]
+            vetoes = [(self._vetoes[hit.case], hit.resemblance) for hit in found.hits if hit.case in self._vetoes]
         hits = [hit for hit in found.hits if self._stands(hit, vetoes)]
-        similar = [hit.case for hit in found.hits if hit.strength >= RESEMBLANCE]
+        similar = [hit.case for hit in found.hits if hit.resemblance >= RESEMBLANCE]
         return msgspec.structs.replace(found, hits=hits[:CANDIDATES]), similar
 
     def _stands(self, hit: Hit, vetoes: list[tuple[Case, float]]) -> bool:
@@ -102,8 +102,8 @@ class Recogniser:
         return person is not None and not any(
             # "Nobody we know" says nothing about those who were enrolled later.
             veto.person_id == person.person_id if veto.kind == "not" else person.created <= veto.added
-            for veto, strength in vetoes
-            if strength >= max(hit.strength, RESEMBLANCE)
+            for veto, resemblance in vetoes
+            if resemblance >= max(hit.resemblance, RESEMBLANCE)
         )
 
     def decide(self, retrieval: Retrieval) -> Decision:

@@ -142,6 +142,18 @@ def test_two_faint_faces_need_a_closer_match_and_one_does_not(cells):
     assert strength(0.5, 1) == strength(1, 0.5) == strength(1, 1) > strength(0.5, 0.5) + 1
 
 
+@given(seeds, st.floats(0.5, 0.99), st.sampled_from([0.5, 1]))
+def test_a_covered_face_resembles_its_copy_more_than_a_bare_case(cells, seed, cosine, scale):
+    """So a veto made of a face holds for that face."""
+    rng, index = np.random.default_rng(seed), cells.index()
+    ada = someone(rng)
+    probe = made(like(ada, cosine, rng) * scale, MASKED)
+    index.add("case", "ada", made(ada))
+    index.add("veto", "veto", probe)
+    hits = {hit.owner: hit for hit in index.search(probe).hits}
+    assert hits["veto"].resemblance > max(hits["ada"].resemblance, hits["veto"].strength)
+
+
 def test_an_empty_index_reports_what_is_hidden(cells):
     rng, index = np.random.default_rng(0), cells.index()
     masked = index.search(made(someone(rng), MASKED))

@@ -53,7 +53,7 @@ def _judge(base: CaseBase, method: Method, person: Person) -> Callable[[Descript
 
     def resembles(description: Description) -> bool:
         try:
-            return any(hit.strength >= RESEMBLANCE for hit in index.search(description, 1).hits)
+            return any(hit.resemblance >= RESEMBLANCE for hit in index.search(description, 1).hits)
         except ValueError:
             return False
 

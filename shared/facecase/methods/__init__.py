@@ -23,12 +23,19 @@ class Hit(msgspec.Struct, frozen=True):
     """One owner's best case for a probe.
 
     `strength` is −log10 of the chance that a stranger's face, seen as well or badly as this probe, matches this owner
-    at least as well, however many cases the owner has. Every method is calibrated to this one scale.
+    at least as well, however many cases the owner has. Every method is calibrated to this one scale. `caution` is what
+    was taken off it because covered or poor faces are easily mistaken for each other.
     """
 
     owner: str
     case: str
     strength: float
+    caution: float = 0.0
+
+    @property
+    def resemblance(self) -> float:
+        """The strength to go by where a match withholds a name or erases a face, so that caution would do harm."""
+        return self.strength + self.caution
 
 
 class Retrieval(msgspec.Struct, frozen=True):

@@ -15,7 +15,7 @@ from facecase.labels import labelled_photos
 from facecase.methods.cells import kernels
 from facecase.methods.cells.calibration import STRENGTHS, Calibration
 from facecase.methods.cells.describer import CellDescriber, Network
-from facecase.methods.cells.description import Traits, unpack
+from facecase.methods.cells.description import unpack
 from facecase.names import printable
 from facecase.photos import read_photo
 from facecase.vision import degrade
@@ -29,9 +29,6 @@ _DEGRADED = 0.3
 _PAIRS = 3_000_000
 _SPREAD_STRENGTH = 3
 _MOMENT = 4
-_SHARED = Traits(one=0, hidden=0, eyes=0.25, mouth=0.3, blur=0, grey=0.15)
-"""How much wider the spread is taken to be where both faces have a trait. Real masks, or one camera's grey pictures,
-make strangers more alike than drawn and simulated ones do."""
 
 log = logging.getLogger(__name__)
 
@@ -86,8 +83,7 @@ def _strangers(
     firsts, seconds = firsts[strangers], seconds[strangers]
     cosines, traits = kernels.cosines(records, firsts, seconds), records["traits"].copy()
     spreads = _spreads(traits[firsts], traits[seconds], cosines)
-    likenesses = cosines / ((traits @ spreads)[firsts] * traits[seconds]).sum(1)
-    return spreads + np.diag(_SHARED) * spreads[0, 0], _at_strengths(likenesses)
+    return spreads, _at_strengths(cosines / ((traits @ spreads)[firsts] * traits[seconds]).sum(1))
 
 
 def _spreads(firsts: np.ndarray, seconds: np.ndarray, cosines: np.ndarray) -> np.ndarray:

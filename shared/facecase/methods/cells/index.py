@@ -55,14 +55,14 @@ class CellIndex:
         """Nothing here depends on who is enrolled."""
 
     def search(self, probe: Description, count: int = 5) -> Retrieval:
-        record, table, found = unpack(probe, self._length), self._table, np.empty((count, 2))
+        record, table, found = unpack(probe, self._length), self._table, np.empty((count, 3))
         count = kernels.search(record, table.rows, self._briefs, self._records, self._spreads, self._curve, found)
         hits = []
-        for place, strength in found.tolist()[:count]:
+        for place, strength, caution in found.tolist()[:count]:
             owner = table.owners[int(place)]
             if (tries := len(table.places(owner))) > 1:  # each case gives a stranger one more
                 strength = max(0.0, strength - math.log10(tries))
-            hits.append(Hit(owner, table.cases[int(place)], strength))
+            hits.append(Hit(owner, table.cases[int(place)], strength, caution))
         hits.sort(key=_STRENGTH, reverse=True)
         seen = occlusion(record)
         faceless = seen.hidden[-3:] == ["eyes", "nose", "mouth"] and not (hits and hits[0].strength > _TELLING_STRENGTH)

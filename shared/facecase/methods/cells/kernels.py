@@ -14,6 +14,10 @@ _LEAST_SHARED_CELLS = 12
 _SIFTED_FROM = 2500
 """In a case base this large, only the twentieth of the cases whose signs agree best go on to the next step."""
 
+_BOTH_HAVE = np.array([0, 0, 0.25, 0.3, 0, 0.15])
+"""How much wider the spread is taken to be where both faces have one of `description.Traits`. Real sunglasses and
+masks, or one camera's grey pictures, make strangers more alike than drawn and simulated ones do."""
+
 _BOTH_FAINT = 0.5
 """The network gives a short vector for a face that it can make little of. Two such faces resemble each other whoever
 they show, more than calibration on clear photos can tell, so their spread is wider by up to this share."""
@@ -158,6 +162,18 @@ def crowding(likenesses: np.ndarray, cases: int, curve: np.ndarray) -> float:
 
 
 @kernel
+def _spreads(probe: np.ndarray, case: np.ndarray, spreads: np.ndarray) -> tuple[float, float]:
+    """The pair's spread as calibrated, and as widened before it may give a name."""
+    spread = wider = 0.0
+    for i in range(len(spreads)):
+        wider += probe["traits"][i] * _BOTH_HAVE[i] * case["traits"][i]
+        for j in range(len(spreads)):
+            spread += probe["traits"][i] * spreads[i, j] * case["traits"][j]
+    spread = max(spread, spreads[0, 0] / 2)
+    return spread, (spread + wider * spreads[0, 0]) * (1 + _BOTH_FAINT * probe["faint"] * case["faint"])
+
+
+@kernel
 def search(
     probes: np.ndarray,
     rows: np.ndarray,
@@ -167,7 +183,7 @@ def search(
     curve: np.ndarray,
     found: np.ndarray,
 ) -> int:
-    """For one probe, fills `found` with the place and strength of the best owners' best cases, and says how many.
+    """For one probe, fills `found` with the best owners' best cases (place, strength, caution), and says how many.
 
     `curve` is two rows: strengths, and the likeness at each.
     """
@@ -178,13 +194,9 @@ def search(
     places = shortlist(briefs, sifted, sketch, max(_SHORTLIST, _MOST_OF_ONE_OWNER * len(found)))
     sums, likenesses, owners, count = np.empty((2, length), np.int16), np.empty(len(places)), np.empty_like(places), 0
     for index in range(len(places)):
-        place, spread = places[index], 0.0
+        place = places[index]
         case, owner = records[place], briefs[place]["owner"]
-        for i in range(len(spreads)):
-            for j in range(len(spreads)):
-                spread += probe["traits"][i] * spreads[i, j] * case["traits"][j]
-        spread = max(spread, spreads[0, 0] / 2) * (1 + _BOTH_FAINT * probe["faint"] * case["faint"])
-        likeness, at = cosine(probe, case, sums) / spread, 0
+        likeness, at = cosine(probe, case, sums) / _spreads(probe, case, spreads)[1], 0
         while at < count and owners[at] != owner:
             at += 1
         if at < count and likenesses[at] >= likeness:
@@ -197,5 +209,10 @@ def search(
     crowded = crowding(likenesses[:count], len(rows), curve)
     count = min(count, len(found))
     for at in range(count):
-        found[at, 0], found[at, 1] = places[at], max(0.0, _interpolated(likenesses[at] - crowded, curve[1], curve[0]))
+        spread, widened = _spreads(probe, records[places[at]], spreads)
+        strength = max(0.0, _interpolated(likenesses[at] - crowded, curve[1], curve[0]))
+        alike = likenesses[at] * widened
+        spread += (spreads[0, 0] - spread) * alike**4  # nothing resembles a face more than its copy, covered or not
+        plain = max(0.0, _interpolated(alike / spread - crowded, curve[1], curve[0]))
+        found[at, 0], found[at, 1], found[at, 2] = places[at], strength, plain - strength
     return count
