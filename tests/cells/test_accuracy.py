@@ -26,7 +26,7 @@ def trials(site, shots):
 
 @pytest.mark.parametrize(
     ("kinds", "least"),
-    [(["bare"], 0.97), (["mask", "sunglasses"], 0.89), (["drawn-sunglasses", "drawn-object"], 0.83)],
+    [(["bare"], 0.975), (["mask", "sunglasses"], 0.89), (["drawn-sunglasses", "drawn-object"], 0.83)],
 )
 def test_people_named_when_one_stranger_in_a_hundred_is(trials, kinds, least):
     strangers = np.array([each.score for each in trials["strangers/bare"] + trials["strangers/mask"]])
