@@ -18,7 +18,7 @@ class CaseTable:
         return len(self.cases)
 
     def __getitem__(self, case: str) -> np.ndarray:
-        return self._rows[self._places[case]]
+        return self._rows[self.place(case)]
 
     @property
     def rows(self) -> np.ndarray:
@@ -29,8 +29,8 @@ class CaseTable:
     def owner_count(self) -> int:
         return len(self._owned)
 
-    def place(self, case: str) -> int | None:
-        return self._places.get(case)
+    def place(self, case: str) -> int:
+        return self._places[case]
 
     def places(self, owner: str) -> list[int]:
         """The rows of an owner's cases."""

@@ -43,7 +43,9 @@ class CellIndex:
         self._table.add(case, owner, row)
 
     def remove(self, case: str) -> None:
-        if (place := self._table.place(case)) is None:
+        try:
+            place = self._table.place(case)
+        except KeyError:
             return
         self._table.remove(case)
         last = len(self._table)
