@@ -1,5 +1,10 @@
+import contextlib
+import itertools
+import os
 import socket
 import time
+
+_PORTS = itertools.count(20_000 + os.getpid() % 100 * 100)
 
 
 def eventually(condition, seconds=60):
@@ -12,8 +17,10 @@ def eventually(condition, seconds=60):
 
 
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
+    """A new port each time, below those that the system hands out, so that nothing else takes it meanwhile."""
+    for port in _PORTS:
+        with contextlib.suppress(OSError), socket.create_server(("127.0.0.1", port)):
+            return port
 
 
 def wait_until_listening(server, port):

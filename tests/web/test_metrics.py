@@ -32,7 +32,9 @@ def watching(tmp_path_factory, models):
         RtspServer(recording, laps=1000) as server,
         serving(settings, f"door={server.url}", f"dead=rtsp://{nobody}/x", "--config", config) as served,
     ):
+        # The page may subscribe after a camera's first view, so each camera is waited for.
         eventually(lambda: served.metrics().get('facecase_decisions_total{camera="door",status="unknown"}'))
+        eventually(lambda: served.metrics().get('facecase_camera_outages_total{camera="dead"}'))
         yield served
 
 
