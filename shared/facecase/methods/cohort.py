@@ -36,7 +36,7 @@ def hits(table: CaseTable, scores: np.ndarray, count: int, *, standard: bool = T
         return [Hit(table.owners[place], table.cases[place], 0.0) for place in best]
     chances = stdtr(freedom, (mean - scores[best].astype(np.float64)) / math.sqrt(variance))
     found = [
-        Hit(table.owners[place], table.cases[place], _strength(chance, len(table.places(table.owners[place]))))
+        Hit(table.owners[place], table.cases[place], _strength(chance, table.case_count(table.owners[place])))
         for place, chance in zip(best, chances.tolist(), strict=True)
     ]
     return sorted(found, key=lambda hit: -hit.strength)

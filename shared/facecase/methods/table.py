@@ -36,6 +36,9 @@ class CaseTable:
         """The rows of an owner's cases."""
         return list(self._owned[owner])
 
+    def case_count(self, owner: str) -> int:
+        return len(self._owned[owner])
+
     def add(self, case: str, owner: str, row: np.ndarray) -> None:
         """Adds a case, or replaces the one of that name. Room doubles when it runs out."""
         self.remove(case)

@@ -62,7 +62,7 @@ class CellIndex:
         hits = []
         for place, strength, caution in found.tolist()[:count]:
             owner = table.owners[int(place)]
-            if (tries := len(table.places(owner))) > 1:  # each case gives a stranger one more
+            if (tries := table.case_count(owner)) > 1:  # each case gives a stranger one more
                 strength = max(0.0, strength - math.log10(tries))
             hits.append(Hit(owner, table.cases[int(place)], strength, caution))
         hits.sort(key=_STRENGTH, reverse=True)

@@ -14,6 +14,9 @@ _LEAST_SHARED_CELLS = 12
 _SIFTED_FROM = 2500
 """In a case base this large, only the twentieth of the cases whose signs agree best go on to the next step."""
 
+_BYTES_TO_BITS = np.uint64(0x0102040810204080)
+"""Multiplying by this gathers the lowest bit of each of a word's bytes in its highest byte."""
+
 _BOTH_HAVE = np.array([0, 0, 0.25, 0.3, 0, 0.15])
 """How much wider the spread is taken to be where both faces have one of `description.Traits`. Real sunglasses and
 masks, or one camera's grey pictures, make strangers more alike than drawn and simulated ones do."""
@@ -58,15 +61,21 @@ def _ones(word: np.uint64) -> np.uint64:
 
 @kernel
 def sift(rows: np.ndarray, signs: np.ndarray, most_different: int) -> np.ndarray:
-    """The places of the rows whose signs differ from these in few enough bits. Taking 64 at a time vectorises."""
-    places, kept = np.empty(len(rows), np.uint32), 0
-    for start in range(0, len(rows), 64):
-        some, passed = rows[start : start + 64], np.uint64(0)
-        for at in range(len(some)):
-            stored, different = some[at]["signs"], np.uint64(0)
-            for word in range(len(stored)):
-                different += _ones(stored[word] ^ signs[word])
-            passed |= np.uint64(different <= np.uint64(most_different)) << np.uint64(at)
+    """The places of the rows whose signs differ from these in few enough bits.
+
+    One plain loop, which vectorises, writes a byte a row. These are then read as bits, 64 at a time.
+    """
+    near = np.zeros(len(rows) + -len(rows) % 64, np.uint8)
+    for at in range(len(rows)):
+        stored, different = rows[at]["signs"], np.uint64(0)
+        for word in range(len(stored)):
+            different += _ones(stored[word] ^ signs[word])
+        near[at] = different <= np.uint64(most_different)
+    eights, places, kept = near.view(np.uint64), np.empty(len(rows), np.uint32), 0
+    for start in range(0, len(near), 64):
+        passed = np.uint64(0)
+        for at in range(8):
+            passed |= (eights[start // 8 + at] * _BYTES_TO_BITS) >> np.uint64(56) << np.uint64(8 * at)
         while passed:
             below = passed - np.uint64(1)
             places[kept], kept, passed = start + int(_ones(below & ~passed)), kept + 1, passed & below
