@@ -1,17 +1,16 @@
 """A video frame, or a part of one, as the decoder gives it. Colour is converted only where it is needed."""
 
-from dataclasses import dataclass, replace
 from functools import cache
 
 import cv2
+import msgspec
 import numpy as np
 
 from facecase.events import Box
 from facecase.face import shrink
 
 
-@dataclass(frozen=True, slots=True)
-class Picture:
+class Picture(msgspec.Struct, frozen=True):
     """YUV 4:2:0 planes of uint8, whose top left pixel is at `left`, `top` in the frame."""
 
     y: np.ndarray
@@ -30,7 +29,7 @@ class Picture:
         """What it holds of `box`, which is in the frame's pixels and overlaps it. Nothing is copied."""
         x, y, width, height = box[0] - self.left, box[1] - self.top, box[2], box[3]
         left, top, right, bottom = max(x, 0) // 2, max(y, 0) // 2, (x + width + 1) // 2, (y + height + 1) // 2
-        return replace(
+        return msgspec.structs.replace(
             self,
             y=self.y[2 * top : 2 * bottom, 2 * left : 2 * right],
             u=self.u[top:bottom, left:right],
@@ -42,7 +41,7 @@ class Picture:
     def bgr(self, scale: float = 1.0) -> np.ndarray:
         """As (height, width, 3) uint8 BGR, `scale` times as large."""
         luma = shrink(self.y, scale)
-        u, v = (cv2.resize(plane, luma.shape[::-1]) for plane in (self.u, self.v))
+        u, v = cv2.resize(self.u, luma.shape[::-1]), cv2.resize(self.v, luma.shape[::-1])
         return cv2.transform(cv2.merge([luma, u, v]), _to_bgr(self.full_range, self.bt709))
 
 

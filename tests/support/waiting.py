@@ -18,8 +18,8 @@ def eventually(condition, seconds=60):
 
 def free_port():
     """A new port each time, below those that the system hands out, so that nothing else takes it meanwhile."""
-    for port in _PORTS:
-        with contextlib.suppress(OSError), socket.create_server(("127.0.0.1", port)):
+    while True:
+        with contextlib.suppress(OSError), socket.create_server(("127.0.0.1", port := next(_PORTS))):
             return port
 
 

@@ -1,6 +1,5 @@
 """Turns one connection's packets into timed frames, decoding no more of them than it must."""
 
-import copy
 import math
 from collections import deque
 from collections.abc import Iterator
@@ -42,14 +41,17 @@ class Clock:
         self._last: tuple[float | None, float | None] | None = None
 
     def tick(self, stamped: float | None, arrived: float | None) -> float:
-        """`arrived` is None for a file. A live timestamp is believed unless it outruns the wall clock by seconds."""
-        if self._last is not None:
-            last_stamped, last_arrived = self._last
-            waited = math.inf if arrived is None or last_arrived is None else arrived - last_arrived
-            step = 0.0 if stamped is None or last_stamped is None else stamped - last_stamped
-            self.time += step if 0 < step <= min(waited + 2, 3600) else self._step if waited == math.inf else waited
-        self._last = stamped, arrived
+        self.time, self._last = self.time_of(stamped, arrived), (stamped, arrived)
         return self.time
+
+    def time_of(self, stamped: float | None, arrived: float | None) -> float:
+        """`arrived` is None for a file. A live timestamp is believed unless it outruns the wall clock by seconds."""
+        if self._last is None:
+            return self.time
+        last_stamped, last_arrived = self._last
+        waited = math.inf if arrived is None or last_arrived is None else arrived - last_arrived
+        step = 0.0 if stamped is None or last_stamped is None else stamped - last_stamped
+        return self.time + (step if 0 < step <= min(waited + 2, 3600) else self._step if waited == math.inf else waited)
 
 
 class Decoder:
@@ -78,7 +80,7 @@ class Decoder:
 
     def time_of(self, packet: "av.Packet[Any]", arrived: float | None) -> float:
         """What the time will be once a packet is fed, if the stream is `in_order`."""
-        return copy.copy(self._clock).tick(self._seconds(packet.pts), arrived)
+        return self._clock.time_of(self._seconds(packet.pts), arrived)
 
     def is_idle(self, packet: "av.Packet[Any]") -> bool:
         """Whether a packet says as much as the last two that differed: a resting scene takes a steady size."""

@@ -27,6 +27,7 @@ log = logging.getLogger(__name__)
 
 _HEARTBEAT = 1.0
 _RESTING_AFTER = 0.4
+"""Seconds without motion. A small face that is already in view can move in packets as small as a resting scene's."""
 _MOST_BLIND = 30.0
 
 

@@ -25,14 +25,14 @@ class YuNet:
     best_width = 72.0
 
     def __init__(self, path: Path, providers: Sequence[str] = ()) -> None:
-        self._session = networks.session("yunet-3", lambda: _for_any_size(path), providers)
+        self._session = networks.session("yunet-4", lambda: _for_any_size(path), providers)
 
     def detect(self, image: np.ndarray) -> list[Detection]:
         height, width = image.shape[:2]
-        padded = np.zeros((1, 3, height + -height % 32, width + -width % 32), np.float32)
-        padded[0, :, :height, :width] = image.transpose(2, 0, 1)
-        (rows,) = self._session.run(None, {"input": padded})
-        cells = np.flatnonzero(rows[:, 1] > _LEAST_LOGIT)
+        padded = np.zeros((1, 3, height + -height % 32, width + -width % 32), np.uint8)
+        padded[0, :, :height, :width] = cv2.split(image)
+        (rows,) = self._session.run(None, {"planes": padded})
+        (cells,) = (rows[:, 1] > _LEAST_LOGIT).nonzero()
         if not cells.size:
             return []
         grid, rows = _grid(*padded.shape[2:])[cells], rows[cells]
@@ -64,15 +64,16 @@ def _grid(height: int, width: int) -> np.ndarray:
 def _for_any_size(path: Path) -> bytes:
     """It also joins the four heads of each stride into one, since a narrow layer costs as much as one of 16 channels.
 
-    The one output has a row a cell: two logits, four numbers for the box and ten for the landmarks.
+    The input is bytes. The one output has a row a cell: two logits, four numbers for the box and ten for the landmarks.
     """
     import onnx
 
     from facecase.graphs import Graph
 
     model = networks.dequantised(path)
-    shape = model.graph.input[0].type.tensor_type.shape
-    shape.dim[2].dim_param, shape.dim[3].dim_param = "height", "width"
+    planes = onnx.helper.make_tensor_value_info("planes", onnx.TensorProto.UINT8, [1, 3, "height", "width"])
+    model.graph.input[0].CopyFrom(planes)
+    model.graph.node.insert(0, onnx.helper.make_node("Cast", ["planes"], ["input"], to=onnx.TensorProto.FLOAT))
     makers = {node.output[0]: node for node in model.graph.node}
     arrays = {tensor.name: onnx.numpy_helper.to_array(tensor) for tensor in model.graph.initializer}
 
@@ -90,4 +91,4 @@ def _for_any_size(path: Path) -> bytes:
         cells = node("Transpose", node("Conv", mixed, *joined(depthwise), group=16, pads=[1] * 4), perm=[0, 2, 3, 1])
         rows.append(node("Reshape", cells, np.array([-1, 16])))
     node.give(output := node("Concat", *rows, axis=0))
-    return onnx.utils.Extractor(model).extract_model(["input"], [output]).SerializeToString()
+    return onnx.utils.Extractor(model).extract_model(["planes"], [output]).SerializeToString()

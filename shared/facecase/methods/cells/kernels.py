@@ -7,6 +7,7 @@ A record is laid out as in `description.layout`. A case has the same place in th
 import numpy as np
 
 from facecase.kernel import kernel
+from facecase.methods.cells.description import Traits
 
 _SHORTLIST = 16
 _MOST_OF_ONE_OWNER = 3
@@ -17,8 +18,8 @@ _SIFTED_FROM = 2500
 _BYTES_TO_BITS = np.uint64(0x0102040810204080)
 """Multiplying by this gathers the lowest bit of each of a word's bytes in its highest byte."""
 
-_BOTH_HAVE = np.array([0, 0, 0.25, 0.3, 0, 0.15])
-"""How much wider the spread is taken to be where both faces have one of `description.Traits`. Real sunglasses and
+_BOTH_HAVE = np.array(Traits(one=0, hidden=0, eyes=0.25, mouth=0.3, blur=0, grey=0.15))
+"""How much wider the spread is taken to be where both faces have one of these traits. Real sunglasses and
 masks, or one camera's grey pictures, make strangers more alike than drawn and simulated ones do."""
 
 _BOTH_FAINT = 0.5
