@@ -13,6 +13,7 @@ from facecase import networks
 from facecase.face import Face, aligned
 from facecase.methods import weights
 from facecase.methods.cells import graph, sface, shipped
+from facecase.methods.cells.describer import load_network
 from facecase.methods.cells.scout import Scout
 from facecase.models import SFACE
 from facecase.vision.spoiling import spoil
@@ -32,6 +33,16 @@ def test_the_cells_add_up_to_the_published_embedding(models, faces, monkeypatch)
         session = networks.session("", lambda model=model: model)
         a, b = (session.run(None, {"picture": np.dstack([x, x[..., 0]])[None]})[0].sum(0) for x in pictures)
         assert cosine(a - b, first - second) > least
+        together = session.run(None, {"picture": np.array([np.dstack([x, x[..., 0]]) for x in pictures])})[0]
+        np.testing.assert_allclose(together.sum(0), np.vstack([a, b]), atol=1e-4)
+
+
+def test_a_covered_face_and_its_mirror_give_the_same_cells_in_one_run_as_in_two(settings, faces):
+    network, picture = load_network(settings), aligned(faces[0])
+    cells = network.cells(picture, covered=True)
+    np.testing.assert_array_equal(cells, replace(network, takes_pairs=False).cells(picture, covered=True))
+    mirrored = network.cells(cv2.flip(picture, 1), covered=True).reshape(7, 7, -1)
+    np.testing.assert_array_equal(cells.reshape(7, 7, -1), mirrored[:, ::-1])
 
 
 def test_integer_products_cannot_saturate(models):

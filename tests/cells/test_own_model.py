@@ -13,7 +13,10 @@ from facecase import networks
 from facecase.graphs import Graph
 from facecase.methods.cells import shipped
 from facecase.methods.cells.arcface import with_cells
+from facecase.methods.cells.describer import load_network
 from facecase.portraits import NAMES, portrait
+from facecase.settings import Settings
+from facecase.settings.cells import Cells
 
 
 @pytest.fixture(autouse=True)
@@ -21,10 +24,10 @@ def uncached(monkeypatch):
     monkeypatch.setattr(networks, "cache_folder", lambda: None)
 
 
-def generated(path, head, grid=7, side=112, channels_last=False):
+def generated(path, head, grid=7, side=112, channels_last=False, batch="batch"):
     """Each place of the grid sees its own patch of the picture alone."""
     rng = np.random.default_rng(0)
-    shape = ["batch", side, side, 3] if channels_last else ["batch", 3, side, side]
+    shape = [batch, side, side, 3] if channels_last else [batch, 3, side, side]
     graph = helper.make_graph([], "generated", [helper.make_tensor_value_info("input", TensorProto.FLOAT, shape)], [])
     node = Graph(graph)
 
@@ -53,7 +56,7 @@ def generated(path, head, grid=7, side=112, channels_last=False):
     else:
         x = normalised(node("Gemm", node("Flatten", x), weights(64, 8 * grid**2), weights(64), transB=1), 64)
     x = node("Tanh", x) if head == "bent" else x
-    graph.output.append(helper.make_tensor_value_info(x, TensorProto.FLOAT, ["batch", 64]))
+    graph.output.append(helper.make_tensor_value_info(x, TensorProto.FLOAT, [batch, 64]))
     onnx.save(helper.make_model(graph, opset_imports=[helper.make_opsetid("", 13)], ir_version=8), path)
     return path
 
@@ -75,6 +78,13 @@ def test_cells_add_up_to_the_embedding_and_lie_in_place(tmp_path, head, grid, ch
     np.testing.assert_allclose(change.sum(0), a - b, atol=1e-4)
     moved = np.abs(change).max(1) > 1e-6
     assert moved[6] and moved.sum() == changed
+
+
+def test_a_model_that_takes_one_picture_at_a_time_describes_a_covered_face(tmp_path):
+    network = load_network(Settings(cells=Cells(model=str(generated(tmp_path / "model.onnx", "gemm", batch=1)))))
+    picture = np.random.default_rng(0).integers(0, 256, (112, 112, 3), np.uint8)
+    straight, mirrored = (network.cells(each).reshape(7, 7, -1) for each in (picture, cv2.flip(picture, 1)))
+    np.testing.assert_allclose(network.cells(picture, True).reshape(7, 7, -1), (straight + mirrored[:, ::-1]) / 2)
 
 
 def config(folder, **cells):

@@ -30,6 +30,8 @@ class Network:
     scout: Scout
     for_bare: Any
     for_covered: Any
+    takes_pairs: bool
+    """Two pictures in one run read the weights only once. A user's model may take just one."""
 
     def cells(self, picture: np.ndarray, covered: bool = False) -> np.ndarray:
         """From an aligned picture to (49, length). Their sum is the network's embedding, but for a constant.
@@ -38,12 +40,15 @@ class Network:
         """
         if not covered:
             return _cells(self.for_bare, picture).reshape(CELLS, -1)
-        straight, mirrored = (_cells(self.for_covered, each) for each in (picture, cv2.flip(picture, 1)))
+        pair, run = (picture, cv2.flip(picture, 1)), partial(_cells, self.for_covered)
+        straight, mirrored = run(*pair) if self.takes_pairs else (run(each)[0] for each in pair)
         return (straight + mirrored[:, ::-1]).reshape(CELLS, -1) / 2
 
 
-def _cells(session: Any, picture: np.ndarray) -> np.ndarray:
-    return session.run(None, {"picture": cv2.cvtColor(picture, cv2.COLOR_BGR2BGRA)[None]})[0].reshape(SIDE, SIDE, -1)
+def _cells(session: Any, *pictures: np.ndarray) -> np.ndarray:
+    """As (pictures, 7, 7, length)."""
+    (cells,) = session.run(None, {"picture": np.array([cv2.cvtColor(each, cv2.COLOR_BGR2BGRA) for each in pictures])})
+    return cells.reshape(SIDE, SIDE, len(pictures), -1).transpose(2, 0, 1, 3)
 
 
 class CellDescriber:
@@ -69,7 +74,7 @@ def load_network(settings: Settings, bytes_in: bool = False) -> Network:
             raise
         except Exception as error:  # ONNX Runtime's errors share no base
             raise ConfigError(f"cells.model: cannot run {path}: {' '.join(str(error).split())}") from None
-        return Network(key, Scout(providers), session, session)
+        return Network(key, Scout(providers), session, session, takes_pairs=False)
     path, in_integers = models.require(models.SFACE, settings), set(providers) <= {"CPUExecutionProvider"}
     for_bare, for_covered = (
         networks.session(
@@ -77,7 +82,7 @@ def load_network(settings: Settings, bytes_in: bool = False) -> Network:
         )
         for adapted in (False, True)
     )
-    return Network(models.SFACE.sha256[:16], Scout(providers), for_bare, for_covered)
+    return Network(models.SFACE.sha256[:16], Scout(providers), for_bare, for_covered, takes_pairs=True)
 
 
 def _sface(path: Path, adapted: bool, in_integers: bool) -> bytes:

@@ -11,8 +11,8 @@ from facecase.graphs import Graph
 from facecase.methods.cells.description import CELLS
 from facecase.methods.cells.sface import Layer
 
-PICTURE = helper.make_tensor_value_info("picture", TensorProto.UINT8, [1, 112, 112, 4])
-"""The input of every prepared network: an aligned BGR face, and a fourth channel that is ignored. The fast integer
+PICTURE = helper.make_tensor_value_info("picture", TensorProto.UINT8, [None, 112, 112, 4])
+"""The input of every prepared network: aligned BGR faces, and a fourth channel that is ignored. The fast integer
 kernels take channels in fours."""
 
 _SAFE_WEIGHT = 63
@@ -20,8 +20,8 @@ _SAFE_WEIGHT = 63
 
 
 def by_cell(node: Graph, features: str, head: np.ndarray) -> str:
-    """Applies a (cells, channels, length) head to features laid out as (1, channels, rows, columns)."""
-    flat = node("Reshape", features, np.array([1, head.shape[1], len(head)]))
+    """Applies a (cells, channels, length) head to features laid out as (faces, channels, rows, columns)."""
+    flat = node("Reshape", features, np.array([-1, head.shape[1], len(head)]))
     return node("MatMul", node("Transpose", flat, perm=[2, 0, 1]), head)
 
 
@@ -68,7 +68,8 @@ def in_integers(layers: list[Layer], head: np.ndarray, ranges: np.ndarray) -> by
         )
         features = node("Max", sums, sloped)
     weight, unit = rounded(head, (1,), _SAFE_WEIGHT)
-    cells = node("MatMulInteger", node("Reshape", features, np.array([CELLS, 1, -1])), weight, zero)
+    flat = node("Reshape", features, np.array([0, CELLS, -1]))
+    cells = node("MatMulInteger", node("Transpose", flat, perm=[1, 0, 2]), weight, zero)
     node.give(node("Mul", node("Cast", cells, to=TensorProto.FLOAT), unit * step))
     return model.SerializeToString()
 
