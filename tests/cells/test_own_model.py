@@ -92,6 +92,15 @@ def config(folder, **cells):
     return ["--config", file]
 
 
+def named_after_enrolling_the_first(cli, folder, options):
+    photos = [folder / f"{name}.png" for name in NAMES]
+    for name, photo in zip(NAMES, photos, strict=True):
+        cv2.imwrite(str(photo), portrait(name))
+    cli("enroll", photos[0], *options)
+    lines = [json.loads(line) for line in cli("identify", *photos, "--json", *options).stdout.splitlines()]
+    return [line["person"] for line in lines]
+
+
 def test_calibrate_then_enrol_and_identify(cli, tmp_path, shared_data):
     model, calibration = generated(tmp_path / "model.onnx", "gemm"), tmp_path / "calibration"
     (tmp_path / "people").mkdir()
@@ -99,14 +108,9 @@ def test_calibrate_then_enrol_and_identify(cli, tmp_path, shared_data):
         shutil.copy(min(person.iterdir()), tmp_path / "people" / f"{person.name}.jpg")
     options = config(tmp_path, model=model, calibration=calibration)
     cli("calibrate", tmp_path / "people", "--out", calibration, *options)
-    photos = [tmp_path / f"{name}.png" for name in NAMES]
-    for name, photo in zip(NAMES, photos, strict=True):
-        cv2.imwrite(str(photo), portrait(name))
-    cli("enroll", photos[0], *options)
-    lines = [json.loads(line) for line in cli("identify", *photos, "--json", *options).stdout.splitlines()]
-    assert [line["person"] for line in lines] == [NAMES[0], None]
+    assert named_after_enrolling_the_first(cli, tmp_path, options) == [NAMES[0], None]
     generated(model, "matmul")
-    assert "another model" in cli("identify", photos[0], *options, code=2).stderr
+    assert "another model" in cli("identify", tmp_path / f"{NAMES[0]}.png", *options, code=2).stderr
 
 
 def test_each_mistake_gets_its_own_line(cli, tmp_path):
@@ -138,10 +142,5 @@ def test_a_calibration_from_the_first_release_still_serves(cli, tmp_path):
     with np.load(shipped.CALIBRATION) as arrays:
         kept = {name: arrays[name] for name in ("network", "bytes_in", "means", "spreads", "likenesses")}
     np.savez(tmp_path / "first.npz", **kept)
-    photos = [tmp_path / f"{name}.png" for name in NAMES]
-    for name, photo in zip(NAMES, photos, strict=True):
-        cv2.imwrite(str(photo), portrait(name))
     options = config(tmp_path, calibration=tmp_path / "first.npz")
-    cli("enroll", photos[0], *options)
-    lines = [json.loads(line) for line in cli("identify", *photos, "--json", *options).stdout.splitlines()]
-    assert [line["person"] for line in lines] == [NAMES[0], None]
+    assert named_after_enrolling_the_first(cli, tmp_path, options) == [NAMES[0], None]
