@@ -17,19 +17,20 @@ import psutil
 
 from benchmarks.timing import parser, print_table
 from facecase import methods
-from facecase.base import keys, reviews
-from facecase.base.cases import CaseBase, NewCase, open_base
-from facecase.base.crops import Crop
-from facecase.base.journal import Journal, Visit
-from facecase.base.keeper import Keeper
-from facecase.base.store import batches
+from facecase.cases.base import CaseBase, NewCase, open_base
+from facecase.cases.crops import Crop
+from facecase.cases.recogniser import Recogniser
 from facecase.events import IdentityEvent, new_id, timestamp
-from facecase.examiner import Examiner
-from facecase.finding import choose
-from facecase.photos import photo_files, read_photo
-from facecase.recogniser import Recogniser
+from facecase.methods.examiner import Examiner
+from facecase.pipeline.match.maintenance import Keeper
+from facecase.reviews import records as reviews
 from facecase.settings import Settings
 from facecase.settings.loading import load_settings
+from facecase.store import keys
+from facecase.store.store import batches
+from facecase.vision.finding import choose
+from facecase.vision.photos import photo_files, read_photo
+from facecase.visits.journal import Journal, Visit
 
 REVIEWS = 15
 

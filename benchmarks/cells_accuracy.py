@@ -10,17 +10,16 @@ from tqdm import tqdm
 
 from benchmarks.stock import Stock
 from benchmarks.timing import parser, print_table
-from facecase import scores
+from facecase.cases.recogniser import decide
 from facecase.evaluation.metrics import Figure, Trial, false_acceptance, figures
-from facecase.examiner import Examiner, Probe
-from facecase.face import Face
-from facecase.finding import choose
-from facecase.labels import labelled_photos
-from facecase.methods import Description, Index
+from facecase.methods import Description, Index, scores
 from facecase.methods.cells.description import unpack
-from facecase.photos import read_photo
-from facecase.recogniser import decide
+from facecase.methods.examiner import Examiner, Probe
 from facecase.settings.loading import load_settings
+from facecase.vision.face import Face
+from facecase.vision.finding import choose
+from facecase.vision.labels import labelled_photos
+from facecase.vision.photos import read_photo
 
 LENGTH = 128
 RATE = 0.01

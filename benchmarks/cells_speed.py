@@ -14,13 +14,13 @@ from benchmarks.stock import Stock
 from benchmarks.timing import parser, print_table, seconds_each
 from facecase import methods
 from facecase.events import new_id
-from facecase.face import Face
-from facecase.finding import find_faces
 from facecase.methods import Describer, Description, Method
 from facecase.methods.cells.description import layout, unpack
-from facecase.photos import photo_files, read_photo
 from facecase.settings.loading import load_settings
 from facecase.vision.detector import load_detector
+from facecase.vision.face import Face
+from facecase.vision.finding import find_faces
+from facecase.vision.photos import photo_files, read_photo
 
 
 def each(job, values) -> None:

@@ -8,9 +8,9 @@ import numpy as np
 from benchmarks.cells_accuracy import Shot, Site, whole
 from benchmarks.timing import parser, print_table
 from facecase.evaluation.metrics import Trial
-from facecase.vision import degrade
+from facecase.synthetic import degrade
+from facecase.synthetic.spoiling import spoil
 from facecase.vision.detector import load_detector
-from facecase.vision.spoiling import spoil
 
 _DRAWS = 100
 _SAME_PHOTO = 0.9

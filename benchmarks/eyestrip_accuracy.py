@@ -8,18 +8,18 @@ import numpy as np
 
 from benchmarks.orl import EVERYONE, HALVES, Key, few, galleries, orl_photos
 from benchmarks.timing import parser, print_table
-from facecase import methods, scores
-from facecase.face import Face
-from facecase.finding import choose, find_faces
-from facecase.methods import Description
+from facecase import methods
+from facecase.cases.recogniser import decide
+from facecase.methods import Description, scores
 from facecase.methods.eyestrip.strip import strip_face
-from facecase.photos import Photo, photo_files, read_photo
-from facecase.recogniser import decide
 from facecase.settings import Settings
 from facecase.settings.eyestrip import EyeStrip
 from facecase.settings.loading import load_settings
-from facecase.vision.covers import cover
+from facecase.synthetic.covers import cover
 from facecase.vision.detector import Detector, load_detector
+from facecase.vision.face import Face
+from facecase.vision.finding import choose, find_faces
+from facecase.vision.photos import Photo, photo_files, read_photo
 from training.looks import side_lit
 
 LOOKS = ("bare", "mask", "side light", "strip")

@@ -9,13 +9,13 @@ import numpy as np
 from benchmarks import eyestrip_plain
 from benchmarks.timing import parser, print_table, seconds_each
 from facecase import methods
-from facecase.face import Face
-from facecase.finding import find_faces
 from facecase.methods.eyestrip.patches import patch_histograms
 from facecase.methods.eyestrip.strip import HEIGHT, WIDTH, cut_strip
-from facecase.photos import photo_files, read_photo
 from facecase.settings import Settings
+from facecase.vision.face import Face
+from facecase.vision.finding import find_faces
 from facecase.vision.hog import Hog
+from facecase.vision.photos import photo_files, read_photo
 
 CASES = 5_000
 SETTINGS = Settings(method="eyestrip")

@@ -11,7 +11,7 @@ import zmq
 from benchmarks.footage import Footage, work_option
 from benchmarks.site import Site, gallery_folder
 from benchmarks.timing import parser, print_table
-from facecase.views import View, view_topic
+from facecase.pipeline.views import View, view_topic
 from facecase_services.demo.rtsp import Recording, RtspServer
 
 

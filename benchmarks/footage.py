@@ -11,7 +11,7 @@ import av
 import cv2
 import numpy as np
 
-from facecase import scenes
+from facecase.synthetic import scenes
 from facecase_services.demo.clip import write_clip
 
 Frames = Iterator[np.ndarray]

@@ -8,20 +8,20 @@ import numpy as np
 
 from benchmarks.orl import EVERYONE, HALVES, Key, few, galleries, orl_photos
 from benchmarks.timing import parser, print_table
-from facecase import methods, scores
+from facecase import methods
+from facecase.cases.recogniser import decide
 from facecase.evaluation.metrics import named_at
-from facecase.face import Face, cut
-from facecase.finding import find_faces
-from facecase.methods import Description
+from facecase.methods import Description, scores
 from facecase.methods.lbp.distances import local_distances
 from facecase.methods.lbp.layout import LAYOUTS
-from facecase.photos import Photo
-from facecase.recogniser import decide
 from facecase.settings import Settings
 from facecase.settings.lbp import Lbp
 from facecase.settings.loading import load_settings
-from facecase.vision.covers import cover
+from facecase.synthetic.covers import cover
 from facecase.vision.detector import Detector, load_detector
+from facecase.vision.face import Face, cut
+from facecase.vision.finding import find_faces
+from facecase.vision.photos import Photo
 
 KINDS = ("bare", "mask", "sunglasses", "object")
 

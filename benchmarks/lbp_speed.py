@@ -8,15 +8,15 @@ from skimage.feature import local_binary_pattern
 
 from benchmarks.timing import parser, print_table, seconds_each
 from facecase import methods
-from facecase.face import Face
-from facecase.finding import find_faces
 from facecase.methods.lbp import descriptors
 from facecase.methods.lbp.layout import LAYOUTS
 from facecase.methods.lbp.patterns import LABELS
-from facecase.photos import read_photo
 from facecase.settings import Settings
 from facecase.settings.lbp import Lbp
+from facecase.vision.face import Face
+from facecase.vision.finding import find_faces
 from facecase.vision.hog import Hog
+from facecase.vision.photos import read_photo
 
 CASES = 20_000
 _QUARTERS = np.arange(144).reshape(6, 6, 2, 2).swapaxes(1, 2).reshape(12, 12).repeat(8, 0).repeat(8, 1)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from facecase.photos import Photo, read_photo
+from facecase.vision.photos import Photo, read_photo
 
 Key = tuple[int, int]
 """A person from 1 to 40, and their photo from 1 to 10."""

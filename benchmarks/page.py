@@ -13,18 +13,18 @@ import numpy as np
 
 from benchmarks.timing import parser, print_table
 from facecase import events
-from facecase.base import keys
-from facecase.base.cases import CaseBase, NewCase, open_base
-from facecase.base.journal import Journal, Visit
-from facecase.base.records import Person
-from facecase.base.store import batches
-from facecase.base.visits import VisitRecord, save_visit
-from facecase.examiner import Examiner
-from facecase.photos import photo_files, read_photo
+from facecase.cases.base import CaseBase, NewCase, open_base
+from facecase.cases.records import Person
+from facecase.methods.examiner import Examiner
 from facecase.settings import Settings
 from facecase.settings.loading import load_settings
-from tests.web.serving import serving
-from tests.web.stored import identity
+from facecase.store import keys
+from facecase.store.store import batches
+from facecase.vision.photos import photo_files, read_photo
+from facecase.visits.journal import Journal, Visit
+from facecase.visits.records import VisitRecord, save_visit
+from tests.support.serving import serving
+from tests.support.stored import identity
 
 _LIMIT_MS = 200
 _ROUNDS = 15

@@ -15,7 +15,7 @@ import psutil
 
 from benchmarks.stock import Stock
 from benchmarks.timing import parser, print_table, seconds_each
-from facecase.photos import photo_files
+from facecase.vision.photos import photo_files
 
 _DISTINCT_LARGE = 20
 

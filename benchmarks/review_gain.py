@@ -8,16 +8,16 @@ from collections import Counter
 from pathlib import Path
 
 from benchmarks.timing import parser, print_table
-from facecase.base.cases import CaseBase, open_base
-from facecase.base.reviewer import Reviewer
-from facecase.base.reviews import Result, Review
-from facecase.enrolment import enroll
-from facecase.examiner import Examiner, Probe
-from facecase.finding import choose
-from facecase.parallel import in_order
-from facecase.photos import photo_files, read_photo
-from facecase.recogniser import Recogniser
+from facecase.cases.base import CaseBase, open_base
+from facecase.cases.recogniser import Recogniser
+from facecase.enrolling.enrolment import enroll
+from facecase.host.parallel import in_order
+from facecase.methods.examiner import Examiner, Probe
+from facecase.reviews.records import Result, Review
+from facecase.reviews.reviewer import Reviewer
 from facecase.settings.loading import load_settings
+from facecase.vision.finding import choose
+from facecase.vision.photos import photo_files, read_photo
 
 CROWD = "200 cases"
 

@@ -9,10 +9,10 @@ from pathlib import Path
 import psutil
 
 from facecase import Client
-from facecase.labels import labelled_photos
 from facecase.settings import Settings
 from facecase.settings.added import save_cameras
 from facecase.settings.pipeline import Camera
+from facecase.vision.labels import labelled_photos
 from tests.support.running import Running
 from tests.support.waiting import free_port
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from facecase import models, networks
+from facecase.networks import models, runtime
 from facecase.settings.loading import load_settings
 
 
@@ -17,7 +17,7 @@ class Stock:
         self.detector = cv2.FaceDetectorYN.create(yunet, "", (320, 320), least_confidence)
         with tempfile.TemporaryDirectory() as folder:  # OpenCV 5 cannot load the block-quantised file as it is
             path = Path(folder) / "sface.onnx"
-            path.write_bytes(networks.dequantised(models.require(models.SFACE, settings)).SerializeToString())
+            path.write_bytes(runtime.dequantised(models.require(models.SFACE, settings)).SerializeToString())
             self.recogniser = cv2.FaceRecognizerSF.create(str(path), "")
 
     def detect(self, image: np.ndarray, longest_side: int = 960) -> np.ndarray:

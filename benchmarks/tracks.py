@@ -9,20 +9,19 @@ import av
 import numpy as np
 
 from benchmarks.timing import parser, print_table
-from facecase import scores
-from facecase.examiner import Examiner
-from facecase.face import Face, shrink
-from facecase.finding import choose
-from facecase.labels import labelled_photos
-from facecase.methods import Retrieval
-from facecase.photos import read_photo
-from facecase.recogniser import decide
+from facecase.cases.recogniser import decide
+from facecase.methods import Retrieval, scores
+from facecase.methods.examiner import Examiner
+from facecase.pipeline.match.evidence import Evidence, Glimpse
 from facecase.settings.loading import load_settings
-from facecase.stages.evidence import Evidence, Glimpse
-from facecase.vision.degrade import degrade
+from facecase.synthetic.degrade import degrade
+from facecase.synthetic.spoiling import spoil
 from facecase.vision.detector import load_detector
+from facecase.vision.face import Face, shrink
+from facecase.vision.finding import choose
+from facecase.vision.labels import labelled_photos
+from facecase.vision.photos import read_photo
 from facecase.vision.quality import assess
-from facecase.vision.spoiling import spoil
 
 FRAMES = 4
 FAULTS = ("small", "blurred", "shaken", "compressed", "dim")

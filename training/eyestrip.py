@@ -12,7 +12,6 @@ import numpy as np
 from numpy.random import Generator
 from tqdm import tqdm
 
-from facecase.face import Face
 from facecase.methods import weights
 from facecase.methods.eyestrip.discriminant import fisher_axes, scatter
 from facecase.methods.eyestrip.eyes import find_eyes
@@ -21,7 +20,8 @@ from facecase.methods.eyestrip.patches import patch_histograms
 from facecase.methods.eyestrip.strip import HEIGHT, WIDTH, cut_strip
 from facecase.methods.eyestrip.units import UNIT
 from facecase.settings.eyestrip import EyeStrip
-from facecase.vision.covers import cover
+from facecase.synthetic.covers import cover
+from facecase.vision.face import Face
 from training.eyestrip_eyes import fit_eyes
 from training.looks import acted, ready_cut, training_faces, varied
 

@@ -6,11 +6,11 @@ import torch
 from numpy.random import Generator
 from tqdm import tqdm
 
-from facecase.face import Face
 from facecase.methods.eyestrip.eyes import features, find_eyes, thumbnail
 from facecase.methods.eyestrip.strip import GRID, axes, cut_strip, strip_face
 from facecase.methods.eyestrip.units import EYE_PATCHES
-from facecase.vision.covers import cover
+from facecase.synthetic.covers import cover
+from facecase.vision.face import Face
 from training.looks import acted, ready_cut, varied
 
 _COVERS = {"": 0.4, "mask": 0.2, "sunglasses": 0.19, "object": 0.09, "hand": 0.06, "hat": 0.06}

@@ -12,13 +12,13 @@ from numpy.random import Generator
 from sklearn.utils.extmath import randomized_svd
 from tqdm import tqdm
 
-from facecase.face import Face
 from facecase.methods import weights
 from facecase.methods.lbp import REFERENCE
 from facecase.methods.lbp.descriptors import movement, multi, picture, posed, unit_means
 from facecase.methods.lbp.layout import LAYOUTS
 from facecase.methods.lbp.reference import Likeness, Sight, centred, shares, steadied
-from facecase.vision.covers import cover
+from facecase.synthetic.covers import cover
+from facecase.vision.face import Face
 from training.cells.people import mirrored
 from training.looks import training_faces, varied
 

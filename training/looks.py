@@ -7,12 +7,12 @@ import numpy as np
 from numpy.random import Generator
 from tqdm import tqdm
 
-from facecase.face import TEMPLATE, Face, similarity
-from facecase.finding import choose, find_faces
 from facecase.methods.eyestrip.strip import axes
-from facecase.photos import photo_files, read_photo
-from facecase.vision import degrade
+from facecase.synthetic import degrade
+from facecase.vision.face import TEMPLATE, Face, similarity
+from facecase.vision.finding import choose, find_faces
 from facecase.vision.hog import Hog
+from facecase.vision.photos import photo_files, read_photo
 
 _SIDE, _MARGIN = 80, 24
 _DOWN, _ACROSS = np.mgrid[:_SIDE, :_SIDE].astype(np.float32) * 2 - _MARGIN

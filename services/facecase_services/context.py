@@ -9,8 +9,8 @@ from pathlib import Path
 import msgspec
 import zmq
 
+from facecase.pipeline.sockets import Socket, Sockets
 from facecase.settings import Settings
-from facecase.sockets import Socket, Sockets
 
 
 class Process(msgspec.Struct, frozen=True):
@@ -48,7 +48,7 @@ class Context:
             self._report_alive()
 
     def subscribe_views(self) -> Socket:
-        """A SUB socket for `facecase.views`, with no topic subscribed yet."""
+        """A SUB socket for `facecase.pipeline.views`, with no topic subscribed yet."""
         return self.sockets.connect("views", zmq.SUB, rcvhwm=64)
 
     def processes(self) -> list[Process]:

@@ -8,10 +8,10 @@ from typing import Generic, TypeVar
 
 import zmq
 
-from facecase import wire
 from facecase.events import new_id
+from facecase.pipeline import wire
+from facecase.pipeline.wire import Frame, Sighting, Wishes
 from facecase.settings.pipeline import Link
-from facecase.wire import Frame, Sighting, Wishes
 from facecase_services.context import Context
 
 log = logging.getLogger(__name__)

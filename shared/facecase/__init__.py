@@ -3,15 +3,15 @@
 import importlib
 from typing import TYPE_CHECKING
 
-from facecase.enrolled import Enrolled
+from facecase.enrolling.enrolled import Enrolled
 from facecase.errors import ConfigError, FacecaseError, Refused, Unavailable
 from facecase.events import CameraEvent, Candidate, Event, IdentityEvent, LeftEvent, Occlusion
 
 if TYPE_CHECKING:
-    from facecase.base.records import Person
-    from facecase.base.reviews import Result, Review
+    from facecase.cases.identification import Identification
+    from facecase.cases.records import Person
     from facecase.client import Client
-    from facecase.identification import Identification
+    from facecase.reviews.records import Result, Review
 
 __all__ = [
     "CameraEvent",
@@ -36,8 +36,8 @@ if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> object:
         """These load NumPy, OpenCV and redis-py, which a command that only prints its help has no time for."""
-        modules = {"Client": "client", "Identification": "identification"}
-        modules |= {"Person": "base.records", "Review": "base.reviews", "Result": "base.reviews"}
+        modules = {"Client": "client", "Identification": "cases.identification"}
+        modules |= {"Person": "cases.records", "Review": "reviews.records", "Result": "reviews.records"}
         if name not in modules:
             raise AttributeError(f"module 'facecase' has no attribute {name!r}")
         return getattr(importlib.import_module(f"facecase.{modules[name]}"), name)

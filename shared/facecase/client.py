@@ -7,24 +7,25 @@ from pathlib import Path
 from typing import Self
 
 from facecase import methods
-from facecase.base.cases import open_base
-from facecase.base.records import Person
-from facecase.base.reviewer import Reviewer
-from facecase.base.reviews import Result, Review
-from facecase.base.scrubbing import erasures_pending, finish_erasures
-from facecase.enrolled import Enrolled
-from facecase.enrolment import enroll
+from facecase.cases.base import open_base
+from facecase.cases.identification import Identification, identify
+from facecase.cases.recogniser import Recogniser
+from facecase.cases.records import Person
+from facecase.cases.removal import erasures_pending
+from facecase.enrolling.enrolled import Enrolled
+from facecase.enrolling.enrolment import enroll
 from facecase.errors import Refused
 from facecase.events import Event
-from facecase.examiner import Examiner
-from facecase.finding import Choice
-from facecase.identification import Identification, identify
-from facecase.parallel import in_order
-from facecase.photos import PhotoSource, read_photo
-from facecase.recogniser import Recogniser
+from facecase.host.parallel import in_order
+from facecase.methods.examiner import Examiner
+from facecase.pipeline.subscription import Subscription
+from facecase.privacy.scrubbing import finish_erasures
+from facecase.reviews.records import Result, Review
+from facecase.reviews.reviewer import Reviewer
 from facecase.settings import MethodName
 from facecase.settings.loading import load_settings
-from facecase.subscription import Subscription
+from facecase.vision.finding import Choice
+from facecase.vision.photos import PhotoSource, read_photo
 
 
 class Client:

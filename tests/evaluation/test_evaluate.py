@@ -6,13 +6,13 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from facecase import scores
 from facecase.evaluation import baselines, protocols
 from facecase.evaluation.metrics import Trial
 from facecase.evaluation.report import report
 from facecase.evaluation.trials import Trials
-from facecase.portraits import NAMES, portrait
-from facecase.vision import covers
+from facecase.methods import scores
+from facecase.synthetic import covers
+from facecase.synthetic.portraits import NAMES, portrait
 from facecase_services.cli import evaluate
 from tests.evaluation.test_splits import YALE
 

@@ -9,7 +9,7 @@ from urllib.parse import quote
 import pytest
 
 from facecase import Client
-from facecase.portraits import portrait
+from facecase.synthetic.portraits import portrait
 from facecase_services.demo import KNOWN
 from facecase_services.demo.rtsp import RtspServer
 from tests.support import cameras

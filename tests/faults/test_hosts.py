@@ -24,7 +24,7 @@ with RtspServer(Recording.of(sys.argv[1]), 999, port=8554):
 SUBSCRIBER = """
 import sys, zmq
 from facecase.settings.loading import load_settings
-from facecase.sockets import Sockets
+from facecase.pipeline.sockets import Sockets
 socket = Sockets(load_settings(sys.argv[1], events=sys.argv[2])).connect("events", zmq.SUB)
 socket.subscribe("")
 print("heard" if socket.poll(int(sys.argv[3])) else "nothing")

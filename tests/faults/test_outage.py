@@ -5,8 +5,8 @@ from types import SimpleNamespace
 
 import psutil
 
+from facecase.pipeline.wire import Frame, Wishes
 from facecase.settings.pipeline import Camera
-from facecase.wire import Frame, Wishes
 from facecase_services.capture import watcher
 from facecase_services.context import Context
 from facecase_services.demo.rtsp import RtspServer

@@ -5,11 +5,11 @@ import pytest
 import zmq
 
 from facecase import Client
-from facecase.portraits import portrait
+from facecase.synthetic.portraits import portrait
 from facecase_services.demo import KNOWN
 from facecase_services.demo.rtsp import RtspServer
-from tests.base.servers import OwnServer, server_process
 from tests.support.running import Running
+from tests.support.servers import OwnServer, server_process
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ import av
 import pytest
 
 from facecase import Client
-from facecase.labels import labelled_photos
+from facecase.vision.labels import labelled_photos
 from tests.support.cameras import Publisher, mediamtx
 from tests.support.running import Running
 

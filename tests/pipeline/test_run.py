@@ -13,8 +13,9 @@ import numpy as np
 import pytest
 import zmq
 
-from facecase import Client, scenes
-from facecase.portraits import portrait
+from facecase import Client
+from facecase.synthetic import scenes
+from facecase.synthetic.portraits import portrait
 from facecase_services.demo import KNOWN, STRANGER
 from facecase_services.demo.clip import write_clip
 from facecase_services.demo.rtsp import Recording, RtspServer

@@ -5,8 +5,9 @@ import functools
 import cv2
 import pytest
 
-from facecase import Client, scenes
-from facecase.portraits import portrait
+from facecase import Client
+from facecase.synthetic import scenes
+from facecase.synthetic.portraits import portrait
 from facecase_services.demo import KNOWN
 from facecase_services.demo.clip import write_clip
 from facecase_services.demo.rtsp import Recording

@@ -1,8 +1,8 @@
 import pytest
 
-from facecase.base.cases import open_base
+from facecase.cases.base import open_base
 from facecase.settings import Settings
-from tests.web.serving import serving
+from tests.support.serving import serving
 
 
 @pytest.fixture(scope="module")
@@ -16,10 +16,4 @@ def web(tmp_path_factory, models):
 @pytest.fixture(scope="module")
 def web_base(web):
     with open_base(web.settings) as base:
-        yield base
-
-
-@pytest.fixture
-def base(settings):
-    with open_base(settings) as base:
         yield base

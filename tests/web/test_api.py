@@ -7,11 +7,11 @@ import pytest
 
 from facecase.errors import Refused
 from facecase.events import timestamp
-from facecase.portraits import NAMES
+from facecase.synthetic.portraits import NAMES
+from facecase_services.web.photo_worker import Identify, Workshop
 from facecase_services.web.tokens import Holder, Tokens
-from facecase_services.web.workshop import Identify, Workshop
+from tests.support.stored import add_person, identity, jpeg, noise_face, store
 from tests.support.waiting import eventually
-from tests.web.stored import add_person, identity, jpeg, noise_face, store
 
 EILEEN, GRACE = NAMES
 CANARY = "c4nary-p@ss:/?#"

@@ -7,7 +7,7 @@ import pytest
 
 from facecase_services.web.certificate import tls_context
 from facecase_services.web.tokens import Holder, Tokens
-from tests.web.serving import serving
+from tests.support.serving import serving
 
 
 @pytest.fixture(scope="module")

@@ -7,17 +7,17 @@ import pytest
 import zmq
 from msgspec.structs import replace
 
+from facecase.pipeline.sockets import Sockets
+from facecase.pipeline.views import Tally, View, picture_topic
 from facecase.settings import Settings
-from facecase.sockets import Sockets
-from facecase.views import Tally, View, picture_topic
 from facecase_services.demo.clip import write_clip
 from facecase_services.demo.rtsp import Recording, RtspServer
 from facecase_services.web.metrics import PipelineMetrics
-from tests.base.servers import OwnServer
+from tests.deploy.test_deploy import DEPLOY
 from tests.support.footage import RATE, visit
+from tests.support.servers import OwnServer
+from tests.support.serving import serving
 from tests.support.waiting import eventually, free_port
-from tests.web.serving import serving
-from tests.web.test_deploy import DEPLOY
 
 
 @pytest.fixture(scope="module")

@@ -5,16 +5,16 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from facecase import scenes
-from facecase.face import TEMPLATE, similarity
-from facecase.portraits import NAMES
+from facecase.synthetic import scenes
+from facecase.synthetic.portraits import NAMES
+from facecase.vision.face import TEMPLATE, similarity
 from facecase_services.demo.rtsp import Recording, RtspServer
 from facecase_services.web.tokens import Holder, Tokens
 from tests.support.footage import film, photo
 from tests.support.running import Running
+from tests.support.serving import serving
+from tests.support.stored import add_person, identity, jpeg, noise_face, store
 from tests.support.waiting import eventually
-from tests.web.serving import serving
-from tests.web.stored import add_person, identity, jpeg, noise_face, store
 
 EILEEN, GRACE = NAMES
 MARKUP = '<script>alert(1)</script><img src="x"> Zoë'

@@ -6,14 +6,14 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from facecase import models
 from facecase.methods import weights
 from facecase.methods.cells import sface, shipped
 from facecase.methods.cells.calibrating import calibrate, labelled_faces
 from facecase.methods.cells.describer import load_network
+from facecase.networks import models
 from facecase.settings.loading import load_settings
 from facecase.vision.detector import load_detector
-from training.cells import adapters, scout
+from training.cells import adapters, aligner
 from training.cells.people import Portrait, steadied
 
 STEPS = ("scout", "adapters", "calibration")
@@ -33,7 +33,7 @@ def main() -> None:
         taught = [Portrait(each.person, steadied(each.face, detector)) for each in portraits if not each.held_out]
     if "scout" in steps:
         torch.manual_seed(0)
-        shipped.SCOUT.write_bytes(scout.fit([each.face for each in taught], detector, np.random.default_rng(0)))
+        shipped.SCOUT.write_bytes(aligner.fit([each.face for each in taught], detector, np.random.default_rng(0)))
     if "adapters" in steps:
         torch.manual_seed(0)
         layers, head = sface.read(models.require(models.SFACE, settings))

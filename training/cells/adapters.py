@@ -15,12 +15,12 @@ from torch import nn
 from torch.nn import functional
 from tqdm import trange
 
-from facecase.face import TEMPLATE, similarity
 from facecase.methods.cells.description import CELLS, SIDE, visible_cells
 from facecase.methods.cells.sface import ADAPTER_PARTS, Layer
-from facecase.vision.covers import cover
-from facecase.vision.degrade import degrade
-from facecase.vision.fabrics import clouds
+from facecase.synthetic.covers import cover
+from facecase.synthetic.degrade import degrade
+from facecase.synthetic.fabrics import clouds
+from facecase.vision.face import TEMPLATE, similarity
 from training.cells.people import Portrait, mirrored, nudged, relit, some_covers, some_fault
 
 _STEPS = 6500

@@ -7,9 +7,9 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from facecase.face import Face
-from facecase.vision import degrade
+from facecase.synthetic import degrade
 from facecase.vision.detector import Detector
+from facecase.vision.face import Face
 
 MIRRORED = [1, 0, 2, 4, 3]
 

@@ -3,8 +3,8 @@
 import logging
 import time
 
-from facecase import sources
 from facecase.errors import ConfigError, Refused
+from facecase.settings import sources
 from facecase.settings.added import added_cameras
 from facecase.settings.pipeline import Camera
 from facecase_services.capture.watcher import Watcher

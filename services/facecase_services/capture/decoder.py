@@ -12,8 +12,8 @@ from av.video.frame import PictureType
 from av.video.reformatter import ColorRange, Colorspace, VideoReformatter
 from av.video.stream import VideoStream
 
-from facecase.picture import Picture
-from facecase.views import Tally
+from facecase.pipeline.views import Tally
+from facecase.vision.picture import Picture
 
 _MOST_IDLE_BYTES = 8000
 _IDLE_SLACK = 32

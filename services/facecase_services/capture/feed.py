@@ -8,8 +8,8 @@ from typing import Any
 
 import av
 
-from facecase.sources import Source
-from facecase.views import Tally
+from facecase.pipeline.views import Tally
+from facecase.settings.sources import Source
 from facecase_services.capture.decoder import Decoder
 from facecase_services.capture.source import CameraDown, opened
 

@@ -12,7 +12,7 @@ from av.video.stream import VideoStream
 
 from facecase.errors import Unavailable
 from facecase.settings.pipeline import Camera
-from facecase.sources import Source, source
+from facecase.settings.sources import Source, source
 
 TIMEOUT = 5.0
 

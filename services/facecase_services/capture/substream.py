@@ -5,12 +5,12 @@ import math
 import threading
 import time
 
+from facecase.pipeline.capture.gate import INTERVAL
+from facecase.pipeline.views import Tally
 from facecase.settings.pipeline import Camera
-from facecase.sources import source
-from facecase.stages.gate import INTERVAL
-from facecase.views import Tally
-from facecase.vision.motion import Motion
-from facecase.vision.scope import Scope
+from facecase.settings.sources import source
+from facecase.tracking.motion import Motion
+from facecase.tracking.scope import Scope
 from facecase_services.capture.feed import Feed
 from facecase_services.capture.source import CameraDown
 

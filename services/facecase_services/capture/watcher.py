@@ -10,12 +10,12 @@ import av
 from msgspec.structs import replace
 
 from facecase.events import new_id
-from facecase.picture import Picture
+from facecase.pipeline.capture.gate import Gate, preview
+from facecase.pipeline.views import Tally
+from facecase.pipeline.wire import MOST_SIDE, Frame, Stamp
 from facecase.settings.pipeline import Camera
-from facecase.sources import source
-from facecase.stages.gate import Gate, preview
-from facecase.views import Tally
-from facecase.wire import MOST_SIDE, Frame, Stamp
+from facecase.settings.sources import source
+from facecase.vision.picture import Picture
 from facecase_services.capture.decoder import Decoder, Moment
 from facecase_services.capture.feed import Feed
 from facecase_services.capture.source import CameraDown, PasswordRefused, explained, opened

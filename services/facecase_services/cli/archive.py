@@ -17,8 +17,8 @@ def export_command(settings: Settings, file: Path, person: str | None) -> None:
 
     It holds names and pictures of faces, unencrypted. Events are not part of it.
     """
-    from facecase.base.archive import export_archive
-    from facecase.base.cases import open_base
+    from facecase.archive.transfer import export_archive
+    from facecase.cases.base import open_base
 
     with open_base(settings) as base:
         tally = export_archive(base, file, None if person is None else base.find(person).person_id)
@@ -34,8 +34,8 @@ def import_command(settings: Settings, file: Path, forgotten: bool) -> None:
 
     Nothing that is there already changes, so importing twice does no harm.
     """
-    from facecase.base.archive import import_archive
-    from facecase.base.cases import open_base
+    from facecase.archive.transfer import import_archive
+    from facecase.cases.base import open_base
 
     with open_base(settings) as base:
         tally = import_archive(base, file, forgotten=forgotten)

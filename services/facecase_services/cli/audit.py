@@ -14,8 +14,8 @@ from facecase_services.cli.options import json_option, with_settings
 @with_settings
 def audit_command(settings: Settings, limit: int, as_json: bool) -> None:
     """Show who changed what in the case base, by id, the latest last."""
-    from facecase.base.cases import open_base
-    from facecase.base.changes import audit
+    from facecase.cases.base import open_base
+    from facecase.cases.changes import audit
 
     with open_base(settings) as base:
         changes = [change for _, change in reversed(audit(base, limit=limit))]

@@ -10,7 +10,7 @@ from facecase.errors import Refused
 from facecase.names import printable
 
 if TYPE_CHECKING:
-    from facecase.finding import Choice
+    from facecase.vision.finding import Choice
 
 T = TypeVar("T")
 

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from facecase.errors import ConfigError
 from facecase.settings import Settings
 from facecase.settings.pipeline import NAME, Camera
-from facecase.sources import source
+from facecase.settings.sources import source
 from facecase_services.cli.options import make_folder
 
 sources_argument = click.argument("sources", metavar="[[NAME=]SOURCE]...", nargs=-1)

@@ -13,7 +13,7 @@ from facecase_services.cli.batch import Batch, face_option, json_path, paths_arg
 from facecase_services.cli.options import json_option, method_option, with_settings
 
 if TYPE_CHECKING:
-    from facecase.finding import Choice
+    from facecase.vision.finding import Choice
 
 
 @click.command("enroll", short_help="Add photos of people to the case base.")
@@ -36,9 +36,9 @@ def enroll_command(
     facecase enroll IMG_0412.HEIC --name "Ada Lovelace"
     facecase enroll team.jpg --name "Ada Lovelace" --face 2
     """
-    from facecase.base.cases import open_base
-    from facecase.enrolment import enroll
-    from facecase.examiner import Examiner
+    from facecase.cases.base import open_base
+    from facecase.enrolling.enrolment import enroll
+    from facecase.methods.examiner import Examiner
 
     batch = Batch()
     photos = _labelled(paths, name, batch)
@@ -68,7 +68,7 @@ def _summary(names: list[str], added: int, known: int, refused: int) -> str:
 
 
 def _labelled(paths: tuple[Path, ...], name: str | None, batch: Batch) -> list[tuple[str, Path]]:
-    from facecase.labels import is_camera_name, labelled_photos
+    from facecase.vision.labels import is_camera_name, labelled_photos
 
     try:
         name = None if name is None else clean_name(name)

@@ -15,7 +15,7 @@ from facecase_services.cli.options import json_option, make_folder, with_setting
 if TYPE_CHECKING:
     from facecase.evaluation.samples import Sample, Split
     from facecase.evaluation.trials import Trials
-    from facecase.finding import Choice
+    from facecase.vision.finding import Choice
 
 log = logging.getLogger(__name__)
 

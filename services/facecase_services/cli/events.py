@@ -24,9 +24,9 @@ def events_command(settings: Settings, since: str | None, follow: bool, as_json:
     facecase events
     facecase events --since 0 --json > history.jsonl
     """
-    from facecase.base.connection import connect
-    from facecase.base.store import Store
-    from facecase.subscription import Subscription
+    from facecase.pipeline.subscription import Subscription
+    from facecase.store.connection import connect
+    from facecase.store.store import Store
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with contextlib.suppress(KeyboardInterrupt), connect(settings) as client:

@@ -15,9 +15,10 @@ def forget_command(settings: Settings, name: str, yes: bool) -> None:
 
     This cannot be undone. Copies that are out of reach, such as exports and replicas, are listed.
     """
-    from facecase.base.cases import open_base
-    from facecase.base.forgetting import forget
-    from facecase.base.scrubbing import erasures_pending, finish_erasures
+    from facecase.cases.base import open_base
+    from facecase.cases.removal import erasures_pending
+    from facecase.privacy.forgetting import forget
+    from facecase.privacy.scrubbing import finish_erasures
 
     with open_base(settings) as base:
         if not base.lookup(name) and erasures_pending(base):

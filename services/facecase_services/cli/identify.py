@@ -17,9 +17,9 @@ from facecase_services.cli.options import json_option, make_folder, method_optio
 from facecase_services.lines import decision_line
 
 if TYPE_CHECKING:
-    from facecase.identification import Identification
+    from facecase.cases.identification import Identification
     from facecase.methods import Method
-    from facecase.photos import Photo
+    from facecase.vision.photos import Photo
 
 log = logging.getLogger(__name__)
 
@@ -42,12 +42,12 @@ def identify_command(
     facecase identify visitor.jpg
     facecase identify photos/ --json --draw named/
     """
-    from facecase.base.cases import open_base
-    from facecase.examiner import Examiner
-    from facecase.identification import identify
-    from facecase.parallel import in_order
-    from facecase.photos import photo_files, read_photo
-    from facecase.recogniser import Recogniser
+    from facecase.cases.base import open_base
+    from facecase.cases.identification import identify
+    from facecase.cases.recogniser import Recogniser
+    from facecase.host.parallel import in_order
+    from facecase.methods.examiner import Examiner
+    from facecase.vision.photos import photo_files, read_photo
 
     batch = Batch()
     files = [file for path in paths for file in batch.listed(path, photo_files(path))]

@@ -5,8 +5,8 @@ from pathlib import Path
 import click
 import msgspec
 
-from facecase import models
 from facecase.errors import Refused, Unavailable
+from facecase.networks import models
 from facecase.settings import Settings
 from facecase_services.cli.options import json_option, with_settings
 

@@ -11,11 +11,11 @@ from facecase_services.cli.listing import ListingGroup, print_rows
 from facecase_services.cli.options import json_option, with_settings
 
 if TYPE_CHECKING:
-    from facecase.base.cases import CaseBase
+    from facecase.cases.base import CaseBase
 
 
 def _opened(settings: Settings) -> AbstractContextManager["CaseBase"]:
-    from facecase.base.cases import open_base
+    from facecase.cases.base import open_base
 
     return open_base(settings)
 
@@ -78,7 +78,7 @@ def list_cases(settings: Settings, name: str | None, as_json: bool) -> None:
 @with_settings
 def remove_case(settings: Settings, case_id: str) -> None:
     """Remove one case."""
-    from facecase.base import people
+    from facecase.cases import people
 
     with _opened(settings) as base:
         people.remove_case(base, case_id)
@@ -91,7 +91,7 @@ def remove_case(settings: Settings, case_id: str) -> None:
 @with_settings
 def rename(settings: Settings, name: str, new_name: str) -> None:
     """Change a person's name."""
-    from facecase.base import people
+    from facecase.cases import people
 
     with _opened(settings) as base:
         person = people.rename(base, name, new_name)
@@ -106,7 +106,7 @@ def rename(settings: Settings, name: str, new_name: str) -> None:
 @with_settings
 def merge(settings: Settings, name: str, into: str) -> None:
     """Give NAME's cases and visits to INTO, who is the same person."""
-    from facecase.base import people
+    from facecase.cases import people
 
     with _opened(settings) as base:
         person = people.merge(base, name, into)
@@ -119,7 +119,7 @@ def merge(settings: Settings, name: str, into: str) -> None:
 @with_settings
 def consent(settings: Settings, name: str, note: str) -> None:
     """Note what a person agreed to. An empty NOTE removes it."""
-    from facecase.base import people
+    from facecase.cases import people
 
     with _opened(settings) as base:
         person = people.set_consent(base, name, note)
@@ -132,7 +132,7 @@ def consent(settings: Settings, name: str, note: str) -> None:
 @with_settings
 def expire(settings: Settings, name: str, date: str) -> None:
     """Have a person forgotten after DATE: YYYY-MM-DD or never."""
-    from facecase.base import people
+    from facecase.cases import people
 
     with _opened(settings) as base:
         person = people.set_expiry(base, name, None if date.lower() == "never" else date)

@@ -26,7 +26,7 @@ def redis_url_command(settings: Settings, as_path: bool, hold: bool) -> None:
     \b
       redis-cli -s "$(facecase redis-url --socket)" XLEN facecase:events
     """
-    from facecase.base.connection import connect
+    from facecase.store.connection import connect
 
     with connect(settings) as client:
         path = client.connection_pool.connection_kwargs.get("path", "")

@@ -37,9 +37,9 @@ def list_queue(settings: Settings, limit: int, crops: Path | None, as_json: bool
 
     Those are the unknown and unclear ones, and those that were only just named.
     """
-    from facecase.base.cases import open_base
-    from facecase.base.queue import review_queue
-    from facecase.base.visits import sighting
+    from facecase.cases.base import open_base
+    from facecase.visits.queue import review_queue
+    from facecase.visits.records import sighting
 
     rows = []
     with open_base(settings) as base:
@@ -82,11 +82,12 @@ def _verdict_command(name: str, verdict: str, summary: str, *parameters: Callabl
 
 def _apply(settings: Settings, as_json: bool, **fields: Any) -> None:
     from facecase import methods
-    from facecase.base import reviews
-    from facecase.base.cases import open_base
-    from facecase.base.reviewer import Reviewer
-    from facecase.base.scrubbing import erasures_pending, finish_erasures
-    from facecase.recogniser import Recogniser
+    from facecase.cases.base import open_base
+    from facecase.cases.recogniser import Recogniser
+    from facecase.cases.removal import erasures_pending
+    from facecase.privacy.scrubbing import finish_erasures
+    from facecase.reviews import records as reviews
+    from facecase.reviews.reviewer import Reviewer
 
     with open_base(settings) as base:
         review_id = reviews.submit(base, reviews.Review(**fields))

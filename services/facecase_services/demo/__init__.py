@@ -9,16 +9,17 @@ from pathlib import Path
 import numpy as np
 from msgspec.structs import replace
 
-from facecase import models, scenes
-from facecase.base.cases import open_base
-from facecase.enrolment import enroll
+from facecase.cases.base import open_base
+from facecase.enrolling.enrolment import enroll
 from facecase.errors import Unavailable
-from facecase.examiner import Examiner
-from facecase.photos import read_photo
-from facecase.portraits import portrait
+from facecase.methods.examiner import Examiner
+from facecase.networks import models
 from facecase.settings import Settings
 from facecase.settings.pipeline import Camera, Links
-from facecase.vision.covers import cover
+from facecase.synthetic import scenes
+from facecase.synthetic.covers import cover
+from facecase.synthetic.portraits import portrait
+from facecase.vision.photos import read_photo
 from facecase_services.demo.clip import write_clip
 from facecase_services.demo.rtsp import Recording, RtspServer
 from facecase_services.process import stop_on_signals

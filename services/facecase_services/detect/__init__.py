@@ -5,9 +5,9 @@ import time
 from msgspec.structs import replace
 
 from facecase import methods
-from facecase.stages.sighter import Sighter
+from facecase.pipeline.detect.search import Sighter
+from facecase.pipeline.wire import Frame, Sighting, Wishes
 from facecase.vision.detector import load_detector
-from facecase.wire import Frame, Sighting, Wishes
 from facecase_services.context import Context
 from facecase_services.link import Receiver, Sender
 

@@ -5,15 +5,15 @@ import logging
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 
-from facecase.base.cases import CaseBase
-from facecase.base.connection import connect, server_info
-from facecase.base.counts import counts
+from facecase.cases.base import CaseBase
+from facecase.cases.counts import counts
 from facecase.errors import ConfigError, FacecaseError, Unavailable
-from facecase.examiner import Examiner
-from facecase.photos import read_photo
-from facecase.portraits import NAMES, portrait
+from facecase.methods.examiner import Examiner
 from facecase.settings import Settings
 from facecase.settings.added import added_cameras
+from facecase.store.connection import connect, server_info
+from facecase.synthetic.portraits import NAMES, portrait
+from facecase.vision.photos import read_photo
 from facecase_services.doctor.camera import check_camera
 from facecase_services.doctor.finding import Finding
 

@@ -7,12 +7,12 @@ from collections import Counter
 from dataclasses import dataclass
 
 from facecase.errors import FacecaseError
-from facecase.examiner import Examiner
-from facecase.photos import read_photo
+from facecase.methods.examiner import Examiner
 from facecase.settings.pipeline import Camera
-from facecase.sources import source
+from facecase.settings.sources import source
+from facecase.tracking.scope import Scope
+from facecase.vision.photos import read_photo
 from facecase.vision.quality import assess
-from facecase.vision.scope import Scope
 from facecase_services.capture.source import frames
 from facecase_services.doctor.finding import Finding
 

@@ -5,8 +5,8 @@ import time
 import numpy as np
 
 from facecase import methods
-from facecase.face import TEMPLATE, Face
-from facecase.wire import Sighting, Wishes
+from facecase.pipeline.wire import Sighting, Wishes
+from facecase.vision.face import TEMPLATE, Face
 from facecase_services.context import Context
 from facecase_services.link import Receiver, Sender
 

@@ -3,18 +3,18 @@
 import logging
 
 from facecase import methods
-from facecase.base.cases import open_base
-from facecase.base.connection import LONGEST_BLOCK
-from facecase.base.journal import Journal
-from facecase.base.keeper import Keeper
-from facecase.recogniser import Recogniser
-from facecase.wire import Sighting
+from facecase.cases.base import open_base
+from facecase.cases.recogniser import Recogniser
+from facecase.pipeline.match.maintenance import Keeper
+from facecase.pipeline.wire import Sighting
+from facecase.store.connection import LONGEST_BLOCK
+from facecase.visits.journal import Journal
 from facecase_services.context import Context
 from facecase_services.link import Receiver
 from facecase_services.match import chores
 from facecase_services.match.cameras import RECONSIDER_EVERY, Cameras
-from facecase_services.match.herald import Herald
-from facecase_services.match.screen import Screen
+from facecase_services.match.publisher import Herald
+from facecase_services.match.views import Screen
 
 log = logging.getLogger(__name__)
 

@@ -2,13 +2,13 @@
 
 import time
 
-from facecase.base.cases import CaseBase
-from facecase.recogniser import Recogniser
-from facecase.stages.judge import CaseJudge
-from facecase.stages.visits import Announcement, Visits
-from facecase.wire import Sighting, Wishes
-from facecase_services.match.herald import Herald
-from facecase_services.match.screen import Screen
+from facecase.cases.base import CaseBase
+from facecase.cases.recogniser import Recogniser
+from facecase.pipeline.match.judge import CaseJudge
+from facecase.pipeline.match.visits import Announcement, Visits
+from facecase.pipeline.wire import Sighting, Wishes
+from facecase_services.match.publisher import Herald
+from facecase_services.match.views import Screen
 
 RECONSIDER_EVERY = 0.2
 

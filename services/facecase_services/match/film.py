@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 
 from facecase.errors import Unavailable
-from facecase.views import View
+from facecase.pipeline.views import View
 from facecase.vision.draw import annotate
 
 _TICK = Fraction(1, 1000)

@@ -3,7 +3,7 @@
 import threading
 import time
 
-from facecase.base.cases import open_base
+from facecase.cases.base import open_base
 from facecase.errors import Unavailable
 from facecase_services.context import Context
 from facecase_services.notify.bookmarks import mqtt_bookmark, webhook_bookmarks

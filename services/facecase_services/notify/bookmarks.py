@@ -5,11 +5,11 @@ import hashlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from facecase.base import keys
-from facecase.base.replay import position
-from facecase.base.store import Store, entry_time
 from facecase.events import new_id
 from facecase.settings.notify import Mqtt, Webhook
+from facecase.store import keys
+from facecase.store.store import Store, entry_time
+from facecase.visits.replay import position
 from facecase_services.notify.home_assistant import Topics
 
 _RELEASE = "if redis.call('GET', KEYS[1]) == ARGV[1] then redis.call('DEL', KEYS[1]) end"

@@ -13,13 +13,13 @@ from paho.mqtt.client import Client, MQTTMessage
 from paho.mqtt.enums import CallbackAPIVersion
 from paho.mqtt.reasoncodes import ReasonCode
 
-from facecase.base.cases import CaseBase
-from facecase.base.records import Person
-from facecase.base.visits import cameras, visits
+from facecase.cases.base import CaseBase
+from facecase.cases.records import Person
 from facecase.errors import ConfigError, Unavailable
 from facecase.events import CameraEvent, Event, IdentityEvent, TrackEvent
 from facecase.settings.added import added_cameras
 from facecase.settings.notify import Mqtt
+from facecase.visits.records import cameras, visits
 from facecase_services.context import Context
 from facecase_services.notify.home_assistant import Topics, discovery
 from facecase_services.notify.relay import trust

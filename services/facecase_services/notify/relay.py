@@ -10,12 +10,12 @@ from typing import Protocol
 
 import msgspec
 
-from facecase.base.replay import events_after
-from facecase.base.store import Store
-from facecase.base.visits import sighting
 from facecase.errors import ConfigError, Refused, Unavailable
 from facecase.events import Event, TrackEvent
 from facecase.settings.notify import Receiver
+from facecase.store.store import Store
+from facecase.visits.records import sighting
+from facecase.visits.replay import events_after
 from facecase_services.notify.bookmarks import Bookmark
 
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.5, 15

@@ -34,7 +34,7 @@ def run_pipeline(
     names = _services(settings)
     supervisor = Supervisor([Worker(name) for name in names], stopping)  # they import while Redis starts
 
-    from facecase.base.connection import connect
+    from facecase.store.connection import connect
 
     def when_ready() -> None:
         log.info("ready: events on %s", settings.events)

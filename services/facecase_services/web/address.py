@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from urllib.parse import quote, urlsplit
 
 from facecase.errors import ConfigError
-from facecase.loopback import is_loopback
+from facecase.host.loopback import is_loopback
 from facecase.settings import Settings
 from facecase_services.web.tokens import Tokens
 

@@ -14,8 +14,8 @@ from facecase.errors import ConfigError, FacecaseError, Refused
 from facecase_services.web.api import archive, cameras, people, photos, reviews, status, streams, visits
 from facecase_services.web.api.answers import describe, json_response
 from facecase_services.web.guard import Guard
+from facecase_services.web.photo_worker import SeveralFaces
 from facecase_services.web.site import Site
-from facecase_services.web.workshop import SeveralFaces
 
 _PAGE = Path(__file__).parent / "page"
 _DOCUMENTS = {"/": "index.html", "/sign-in": "sign-in.html", "/api/docs": "docs.html"}

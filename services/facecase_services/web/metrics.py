@@ -10,7 +10,7 @@ from prometheus_client import CollectorRegistry, Counter, Histogram, disable_cre
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 
 from facecase.errors import Unavailable
-from facecase.views import View
+from facecase.pipeline.views import View
 from facecase_services.context import Process
 from facecase_services.notify.bookmarks import mqtt_bookmark, webhook_bookmarks
 

@@ -9,7 +9,7 @@ from collections.abc import Generator
 
 import uvicorn
 
-from facecase.base.cases import open_base
+from facecase.cases.base import open_base
 from facecase.errors import Unavailable
 from facecase_services.context import Context
 from facecase_services.web.address import Address, listen_address

@@ -4,15 +4,15 @@ from typing import Annotated
 
 from fastapi import Depends, Request
 
-from facecase.base.cases import CaseBase
-from facecase.base.counts import Counts, counts
+from facecase.cases.base import CaseBase
+from facecase.cases.counts import Counts, counts
 from facecase.errors import ConfigError, Unavailable
 from facecase.settings.added import added_cameras
 from facecase_services.context import Context
 from facecase_services.web.metrics import PipelineMetrics
+from facecase_services.web.photo_worker import Workshop
 from facecase_services.web.tokens import Holder
 from facecase_services.web.watch import Watch
-from facecase_services.web.workshop import Workshop
 
 
 class Site:

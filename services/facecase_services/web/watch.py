@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 import msgspec
 import zmq.asyncio
 
-from facecase.sockets import Socket
-from facecase.views import Tally, View, picture_topic, view_topic
+from facecase.pipeline.sockets import Socket
+from facecase.pipeline.views import Tally, View, picture_topic, view_topic
 
 _SILENCE = 10
 """Seconds without a view, after which a camera's last one no longer counts."""

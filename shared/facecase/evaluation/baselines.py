@@ -13,16 +13,16 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVC
 
-from facecase.base.store import batches
 from facecase.errors import Refused
 from facecase.evaluation.metrics import RANKS, Trial
 from facecase.evaluation.samples import Split
 from facecase.evaluation.shots import Shooting
 from facecase.evaluation.trials import Trials
-from facecase.examiner import Examiner
-from facecase.face import Face
+from facecase.methods.examiner import Examiner
 from facecase.methods.lbp import descriptors
 from facecase.settings import Settings
+from facecase.store.store import batches
+from facecase.vision.face import Face
 
 Scorer = Callable[[np.ndarray], np.ndarray]
 """From (probes, numbers) to (probes, people): the higher, the likelier."""

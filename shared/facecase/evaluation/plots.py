@@ -10,10 +10,10 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, PercentFormatter
 
-from facecase import scores
 from facecase.evaluation import metrics
 from facecase.evaluation.report import pooled, strangers_of
 from facecase.evaluation.trials import Trials
+from facecase.methods import scores
 
 _COLUMNS = 3
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from facecase.errors import ConfigError, Refused
 from facecase.evaluation.samples import Sample, Split, sequential
-from facecase.photos import Photo, read_photo
+from facecase.vision.photos import Photo, read_photo
 
 _AR_SHAPE = (3, 576, 768)
 _AR_KINDS = {1: "gallery", 5: "light", 6: "light", 8: "sunglasses", 11: "scarf"}

@@ -7,10 +7,10 @@ from collections.abc import Mapping, Sequence
 import msgspec
 import numpy as np
 
-from facecase import scores
 from facecase.evaluation import metrics
 from facecase.evaluation.metrics import Figure, Trial
 from facecase.evaluation.trials import Trials
+from facecase.methods import scores
 
 
 class Probes(msgspec.Struct, frozen=True, tag_field="type", tag="probes"):

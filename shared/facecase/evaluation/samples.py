@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from facecase.errors import ConfigError
-from facecase.labels import labelled_photos
 from facecase.names import name_key, printable
+from facecase.vision.labels import labelled_photos
 
 log = logging.getLogger(__name__)
 

@@ -11,12 +11,12 @@ import numpy as np
 from facecase.errors import Refused
 from facecase.evaluation.protocols import read_sample
 from facecase.evaluation.samples import Sample
-from facecase.examiner import Examiner
-from facecase.face import Face
-from facecase.finding import Choice, Found, choose
-from facecase.parallel import in_order
-from facecase.photos import Photo
-from facecase.vision.covers import cover
+from facecase.host.parallel import in_order
+from facecase.methods.examiner import Examiner
+from facecase.synthetic.covers import cover
+from facecase.vision.face import Face
+from facecase.vision.finding import Choice, Found, choose
+from facecase.vision.photos import Photo
 
 T = TypeVar("T")
 

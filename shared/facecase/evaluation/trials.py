@@ -6,14 +6,13 @@ from dataclasses import dataclass, field
 
 import msgspec
 
-from facecase import scores
+from facecase.cases.recogniser import decide
 from facecase.errors import Refused
 from facecase.evaluation.metrics import RANKS, Trial
 from facecase.evaluation.samples import Split
 from facecase.evaluation.shots import Shooting
-from facecase.examiner import Examiner
-from facecase.methods import Retrieval
-from facecase.recogniser import decide
+from facecase.methods import Retrieval, scores
+from facecase.methods.examiner import Examiner
 from facecase.settings import Settings
 
 _ANY_STRENGTH = -sys.float_info.max

@@ -9,8 +9,8 @@ import msgspec
 import numpy as np
 
 from facecase.events import Occlusion
-from facecase.face import Face
 from facecase.settings import Settings
+from facecase.vision.face import Face
 
 
 class Description(msgspec.Struct, frozen=True):
@@ -78,7 +78,7 @@ class Method:
     """A method under given settings. Making one loads no model.
 
     `key` changes whenever descriptions stop being comparable. `extent` is the left, top, right and bottom of the grid
-    of units, in the coordinates of `facecase.face.TEMPLATE`. A face narrower than `least_width` pixels is unclear.
+    of units, in the coordinates of `vision.face.TEMPLATE`. A face narrower than `least_width` pixels is unclear.
     The threshold treats a smaller case base as one of `least_people`.
     """
 

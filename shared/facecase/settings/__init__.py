@@ -7,12 +7,12 @@ import msgspec
 import platformdirs
 from msgspec import Meta
 
-from facecase.settings.base import Backup, Retention
 from facecase.settings.cells import Cells
 from facecase.settings.eyestrip import EyeStrip
 from facecase.settings.lbp import Lbp
 from facecase.settings.notify import Mqtt, Webhook
 from facecase.settings.pipeline import Camera, CameraName, Links
+from facecase.settings.retention import Backup, Retention
 from facecase.settings.section import Section
 from facecase.settings.web import Web
 

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import msgspec
 
-from facecase.base.folder import whole_file
 from facecase.errors import ConfigError
+from facecase.host.files import whole_file
 from facecase.settings import Settings
 from facecase.settings.pipeline import Camera, CameraName
 

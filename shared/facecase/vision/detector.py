@@ -5,9 +5,9 @@ from typing import Protocol
 
 import numpy as np
 
-from facecase import models
-from facecase.face import Detection
+from facecase.networks import models
 from facecase.settings import Settings
+from facecase.vision.face import Detection
 from facecase.vision.yunet import YuNet
 
 

@@ -5,7 +5,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from facecase.events import Box, Decision
-from facecase.face import TEMPLATE, similarity
+from facecase.vision.face import TEMPLATE, similarity
 from facecase.vision.lettering import lettering
 
 _COLOURS = {"known": (70, 140, 20), "unknown": (10, 100, 200), "unclear": (100, 100, 100), None: (190, 190, 190)}

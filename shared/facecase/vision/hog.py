@@ -10,12 +10,12 @@ import cv2
 import dlib
 import numpy as np
 
-from facecase.face import Detection, similarity
+from facecase.vision.face import Detection, similarity
 
 _LEAST_MARGIN = -0.3
 """Below dlib's own limit of 0, because a mask or sunglasses cost a face about 1."""
 
-# Median places on faces/train, in the coordinates of `facecase.face.TEMPLATE`.
+# Median places on faces/train, in the coordinates of `facecase.vision.face.TEMPLATE`.
 _YUNET_POINTS = np.array([[36.9, 52.7], [74.8, 52.7], [55.8, 73.7], [39.8, 90.2], [72.2, 90.2]])
 _YUNET_CENTRE, _YUNET_SIZE = np.array([55.8, 66.4]), np.array([80.8, 106.1])
 _DLIB_POINTS = {

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from facecase.face import TEMPLATE, Face, aligned, similarity
+from facecase.vision.face import TEMPLATE, Face, aligned, similarity
 
 _BLURRED, _SHARP = 0.445, 0.7
 _MOST_TURN = 0.55

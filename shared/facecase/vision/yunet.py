@@ -8,8 +8,8 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from facecase import networks
-from facecase.face import Detection
+from facecase.networks import runtime
+from facecase.vision.face import Detection
 
 _STRIDES = (8, 16, 32)
 _LEAST_CONFIDENCE = 0.6
@@ -25,7 +25,7 @@ class YuNet:
     best_width = 72.0
 
     def __init__(self, path: Path, providers: Sequence[str] = ()) -> None:
-        self._session = networks.session("yunet-4", lambda: _for_any_size(path), providers)
+        self._session = runtime.session("yunet-4", lambda: _for_any_size(path), providers)
 
     def detect(self, image: np.ndarray) -> list[Detection]:
         height, width = image.shape[:2]
@@ -68,9 +68,9 @@ def _for_any_size(path: Path) -> bytes:
     """
     import onnx
 
-    from facecase.graphs import Graph
+    from facecase.networks.graphs import Graph
 
-    model = networks.dequantised(path)
+    model = runtime.dequantised(path)
     planes = onnx.helper.make_tensor_value_info("planes", onnx.TensorProto.UINT8, [1, 3, "height", "width"])
     model.graph.input[0].CopyFrom(planes)
     model.graph.node.insert(0, onnx.helper.make_node("Cast", ["planes"], ["input"], to=onnx.TensorProto.FLOAT))

@@ -8,7 +8,7 @@ import anyio
 from fastapi import APIRouter, Depends, HTTPException, Request
 from fastapi.responses import StreamingResponse
 
-from facecase.base import archive
+from facecase.archive import transfer
 from facecase.errors import Unavailable
 from facecase.settings.web import Web
 from facecase_services.web.api.answers import answers, found, raw_body
@@ -38,7 +38,7 @@ def export_people(site: TheSite, you: You, file: Spool, person_id: str | None = 
     if you.read_only:
         raise HTTPException(403, "this token is read-only, and may not export")
     person = None if person_id is None else found(site.base.person(person_id), "person").person_id
-    archive.export_archive(site.base, file, person, by=you.name)
+    transfer.export_archive(site.base, file, person, by=you.name)
     headers = {
         "content-disposition": f'attachment; filename="{person or "people"}.facecase"',
         "content-length": str(file.tell()),
@@ -48,9 +48,9 @@ def export_people(site: TheSite, you: You, file: Spool, person_id: str | None = 
 
 
 @answers
-def import_people(site: TheSite, you: You, file: Annotated[IO[bytes], Depends(_upload)]) -> archive.Tally:
+def import_people(site: TheSite, you: You, file: Annotated[IO[bytes], Depends(_upload)]) -> transfer.Tally:
     """Adds the people and cases of an archive, which is the request's whole body."""
-    return archive.import_archive(site.base, file, by=you.name)
+    return transfer.import_archive(site.base, file, by=you.name)
 
 
 def router(web: Web) -> APIRouter:

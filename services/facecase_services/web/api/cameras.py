@@ -9,10 +9,10 @@ from pydantic import Field
 
 from facecase.errors import Refused
 from facecase.events import Box, Decision
+from facecase.pipeline.views import TrackView, View
 from facecase.settings.added import added_cameras, save_cameras
 from facecase.settings.pipeline import NAME, Camera
-from facecase.sources import source
-from facecase.views import TrackView, View
+from facecase.settings.sources import source
 from facecase_services.web.api.answers import Body, answers, found
 from facecase_services.web.site import TheSite
 from facecase_services.web.watch import Sight

@@ -7,13 +7,13 @@ from typing import Annotated
 import msgspec
 from fastapi import APIRouter, Query
 
-from facecase.base import changes, people
-from facecase.base.cases import CaseBase
-from facecase.base.records import Change
-from facecase.base.records import Person as Record
+from facecase.cases import changes, people
+from facecase.cases.base import CaseBase
+from facecase.cases.records import Change
+from facecase.cases.records import Person as Record
 from facecase_services.web.api.answers import Body, Jpeg, Limit, Offset, answers, found
+from facecase_services.web.photo_worker import Forget, Workshop
 from facecase_services.web.site import TheSite, You
-from facecase_services.web.workshop import Forget, Workshop
 
 router = APIRouter(prefix="/api")
 

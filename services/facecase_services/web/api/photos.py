@@ -8,13 +8,13 @@ import msgspec
 from fastapi import APIRouter, Depends, Query, Request
 from pydantic import Field
 
-from facecase.enrolled import Enrolled
+from facecase.enrolling.enrolled import Enrolled
 from facecase.errors import Refused
 from facecase.events import Box, Decision
 from facecase.settings.web import Web
 from facecase_services.web.api.answers import answers, found, raw_body
+from facecase_services.web.photo_worker import Enrol, Identify
 from facecase_services.web.site import TheSite, You
-from facecase_services.web.workshop import Enrol, Identify
 
 _LONGEST_UPLOAD = 300
 _uploads = asyncio.Semaphore(4)

@@ -5,10 +5,10 @@ from typing import Annotated
 import msgspec
 from fastapi import APIRouter, Query
 
-from facecase.base import reviews
-from facecase.base.queue import review_queue
-from facecase.base.visits import Verdict
 from facecase.errors import Unavailable
+from facecase.reviews import records as reviews
+from facecase.visits.queue import review_queue
+from facecase.visits.records import Verdict
 from facecase_services.web.api.answers import Body, Offset, answers
 from facecase_services.web.api.visits import Visit, as_they_stand
 from facecase_services.web.site import TheSite, You

@@ -6,7 +6,7 @@ import msgspec
 from fastapi import APIRouter, Request, Response
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
 
-from facecase.base import visits
+from facecase.visits import records as visits
 from facecase_services.web.api.answers import answers, json_response
 from facecase_services.web.guard import cookie_name
 from facecase_services.web.metrics import exposition

@@ -12,8 +12,8 @@ from fastapi import APIRouter, Header, HTTPException, Request, Response
 from fastapi.sse import KEEPALIVE_COMMENT, EventSourceResponse, format_sse_event
 from starlette.types import Send
 
-from facecase.base.replay import events_after, position
 from facecase.errors import Unavailable
+from facecase.visits.replay import events_after, position
 from facecase_services.web.api.cameras import camera_state
 from facecase_services.web.site import Site, TheSite
 from facecase_services.web.tokens import Tokens

@@ -4,10 +4,10 @@ import msgspec
 from fastapi import APIRouter
 from pydantic import AwareDatetime
 
-from facecase.base import visits
-from facecase.base.cases import CaseBase
-from facecase.base.visits import StoredVisit, Verdict
+from facecase.cases.base import CaseBase
 from facecase.events import Candidate, Decision, LeftEvent, Status, timestamp
+from facecase.visits import records as visits
+from facecase.visits.records import StoredVisit, Verdict
 from facecase_services.web.api.answers import Jpeg, Limit, answers, found
 from facecase_services.web.site import TheSite
 

@@ -9,9 +9,9 @@ from google.protobuf.message import DecodeError
 from onnx import TensorProto, helper, numpy_helper
 
 from facecase.errors import ConfigError
-from facecase.graphs import Graph
 from facecase.methods.cells.description import SIDE
 from facecase.methods.cells.graph import PICTURE, by_cell
+from facecase.networks.graphs import Graph
 
 _SHAPING = {"Dropout", "Flatten", "Identity", "Reshape", "Squeeze"}
 

@@ -9,18 +9,18 @@ from numpy.random import Generator
 from tqdm import tqdm
 
 from facecase.errors import Refused
-from facecase.face import Face
-from facecase.finding import choose, find_faces
-from facecase.labels import labelled_photos
 from facecase.methods.cells import kernels
 from facecase.methods.cells.calibration import STRENGTHS, Calibration
 from facecase.methods.cells.describer import CellDescriber, Network
 from facecase.methods.cells.description import unpack
 from facecase.names import printable
-from facecase.photos import read_photo
-from facecase.vision import degrade
+from facecase.synthetic import degrade
+from facecase.synthetic.spoiling import spoil
 from facecase.vision.detector import Detector
-from facecase.vision.spoiling import spoil
+from facecase.vision.face import Face
+from facecase.vision.finding import choose, find_faces
+from facecase.vision.labels import labelled_photos
+from facecase.vision.photos import read_photo
 
 _LEAST_PEOPLE = 300
 _LOOKS = ("", "", "mask", "mask", "sunglasses", "object", "mask sunglasses")

@@ -9,14 +9,14 @@ from typing import Any
 import cv2
 import numpy as np
 
-from facecase import models, networks
 from facecase.errors import ConfigError, FacecaseError, Unavailable
-from facecase.face import Face
 from facecase.methods import Description, weights
 from facecase.methods.cells import shipped
+from facecase.methods.cells.aligner import Scout
 from facecase.methods.cells.description import CELLS, SIDE, pack
-from facecase.methods.cells.scout import Scout
+from facecase.networks import models, runtime
 from facecase.settings import Settings
+from facecase.vision.face import Face
 
 _COVERED = 0.035
 """A face with more than this share hidden is described by the adapted network."""
@@ -69,7 +69,7 @@ def load_network(settings: Settings, bytes_in: bool = False) -> Network:
         key = _checksum(path)
         try:
             build = partial(_own_model, path, bytes_in)
-            session = networks.session(f"cells-{key}-{bytes_in}-{version}", build, providers)
+            session = runtime.session(f"cells-{key}-{bytes_in}-{version}", build, providers)
         except FacecaseError:
             raise
         except Exception as error:  # ONNX Runtime's errors share no base
@@ -77,7 +77,7 @@ def load_network(settings: Settings, bytes_in: bool = False) -> Network:
         return Network(key, Scout(providers), session, session, takes_pairs=False)
     path, in_integers = models.require(models.SFACE, settings), set(providers) <= {"CPUExecutionProvider"}
     for_bare, for_covered = (
-        networks.session(
+        runtime.session(
             f"sface-{adapted}-{in_integers}-{version}", partial(_sface, path, adapted, in_integers), providers
         )
         for adapted in (False, True)

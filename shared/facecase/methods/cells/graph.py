@@ -7,9 +7,9 @@ import numpy as np
 import onnx
 from onnx import TensorProto, helper
 
-from facecase.graphs import Graph
 from facecase.methods.cells.description import CELLS
 from facecase.methods.cells.sface import Layer
+from facecase.networks.graphs import Graph
 
 PICTURE = helper.make_tensor_value_info("picture", TensorProto.UINT8, [None, 112, 112, 4])
 """The input of every prepared network: aligned BGR faces, and a fourth channel that is ignored. The fast integer

@@ -6,7 +6,7 @@ A record is laid out as in `description.layout`. A case has the same place in th
 
 import numpy as np
 
-from facecase.kernel import kernel
+from facecase.host.kernel import kernel
 from facecase.methods.cells.description import Traits
 
 _SHORTLIST = 16

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 from onnx import numpy_helper
 
-from facecase import networks
+from facecase.networks import runtime
 
 ADAPTER_PARTS = ("up", "down", "bias")
 
@@ -28,7 +28,7 @@ class Layer:
 
 def read(path: Path) -> tuple[list[Layer], np.ndarray]:
     """The layers, which take (BGR − 128) / 128, and the (49, 1024, 128) head without its constant term."""
-    graph = networks.dequantised(path).graph
+    graph = runtime.dequantised(path).graph
     arrays = {tensor.name: numpy_helper.to_array(tensor) for tensor in graph.initializer}
     weights, strides, slopes, gains, shifts = [], [], [], [], []
     for node in graph.node:

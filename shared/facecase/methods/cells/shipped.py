@@ -6,7 +6,7 @@ from pathlib import Path
 from facecase.methods import weights
 
 _FOLDER = Path(__file__).parents[1] / "fitted"
-SCOUT = _FOLDER / "cells-scout.onnx"
+SCOUT = _FOLDER / "cells-aligner.onnx"
 CALIBRATION = _FOLDER / "cells-calibration.npz"
 ADAPTERS = "cells-adapters"
 """Their name in `facecase.methods.weights`."""

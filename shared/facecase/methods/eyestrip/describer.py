@@ -3,13 +3,13 @@
 import cv2
 import numpy as np
 
-from facecase.face import Face
 from facecase.methods import Description, weights
 from facecase.methods.eyestrip.eyes import find_eyes
 from facecase.methods.eyestrip.patches import patch_histograms
 from facecase.methods.eyestrip.strip import HEIGHT, WIDTH, cut_strip
 from facecase.methods.eyestrip.units import SHAPE, Units
 from facecase.settings.eyestrip import EyeStrip
+from facecase.vision.face import Face
 
 
 class StripDescriber:

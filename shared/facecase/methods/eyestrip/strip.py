@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from facecase.face import CROP_SIDE, TEMPLATE, Face, shrink
+from facecase.vision.face import CROP_SIDE, TEMPLATE, Face, shrink
 
 HEIGHT, WIDTH = 76, 256
 PATCH = 32

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from facecase.kernel import kernel
+from facecase.host.kernel import kernel
 
 ORIENTATIONS = 8
 EXCITATIONS = 3

@@ -3,13 +3,13 @@
 import cv2
 import numpy as np
 
-from facecase.face import Face
 from facecase.methods import Description
 from facecase.methods.lbp import descriptors
 from facecase.methods.lbp.layout import CONDITIONS, LAYOUTS, UNIT_SCALE
 from facecase.methods.lbp.patterns import FLAT, LABELS
 from facecase.methods.lbp.reference import of_length_one, reference, steadied
 from facecase.settings.lbp import Lbp
+from facecase.vision.face import Face
 
 _PAPER = {"single": descriptors.single, "multi": descriptors.multi, "projected": descriptors.projected}
 

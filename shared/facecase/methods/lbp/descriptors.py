@@ -5,9 +5,9 @@ import functools
 import cv2
 import numpy as np
 
-from facecase.face import TEMPLATE, Face, shrink, similarity
 from facecase.methods.lbp import EXTENT
 from facecase.methods.lbp.patterns import LABELS, histograms
+from facecase.vision.face import TEMPLATE, Face, shrink, similarity
 
 SIDE = 96
 """Pixels a side under the units. The picture has 2 more all round, which only serve as neighbours."""

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from facecase.kernel import kernel
+from facecase.host.kernel import kernel
 
 
 @kernel

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from facecase.kernel import kernel
+from facecase.host.kernel import kernel
 
 LABELS = 59
 """58 patterns with at most two changes between 0 and 1, and one label for all the others."""

@@ -1,0 +1,100 @@
+"""Jobs that need a model or an index run in a process of their own, which starts on demand and ends when idle.
+
+So the web process stays small, and a decoder that crashes on a photo takes no page with it.
+"""
+
+import socket
+import subprocess
+import sys
+import threading
+from multiprocessing.connection import Connection
+from typing import Literal
+
+import msgspec
+
+from facecase.errors import Refused, Unavailable
+from facecase.settings import Settings
+
+_IDLE = 60
+
+
+class Identify(msgspec.Struct, tag=True):
+    photo: bytes
+
+
+class Enrol(msgspec.Struct, tag=True):
+    photo: bytes
+    person: str
+    face: Literal["largest", "central"] | int | None
+    by: str
+
+
+class Forget(msgspec.Struct, tag=True):
+    person_id: str
+    by: str
+
+
+Job = Identify | Enrol | Forget
+
+
+class Reply(msgspec.Struct):
+    """`answer` is JSON. `faces` are JPEGs, leftmost first, where a photo was refused for showing several."""
+
+    answer: bytes = b""
+    refused: str | None = None
+    faces: list[bytes] = []
+    unavailable: str | None = None
+
+
+class SeveralFaces(Refused):
+    def __init__(self, faces: list[bytes]) -> None:
+        super().__init__("the photo shows several faces and no evident subject: choose with face=N (1 is the leftmost)")
+        self.faces = faces
+
+
+class Workshop:
+    """Any thread may call it. It does one job at a time."""
+
+    def __init__(self, settings: Settings, idle: float = _IDLE) -> None:
+        self._settings, self._idle = settings, idle
+        self._lock = threading.RLock()
+        self._running: tuple[subprocess.Popen[bytes], Connection] | None = None
+        self._timer = threading.Timer(idle, self.close)
+
+    def do(self, job: Job) -> bytes:
+        """The job's answer, as JSON."""
+        with self._lock:
+            self._timer.cancel()
+            try:
+                connection = self._connection()
+                connection.send_bytes(msgspec.msgpack.encode(job))
+                reply = msgspec.msgpack.decode(connection.recv_bytes(), type=Reply)
+            except (EOFError, OSError):
+                self.close()
+                raise Unavailable("the process that did this job stopped before it was done: try again") from None
+            self._timer = threading.Timer(self._idle, self.close)
+            self._timer.daemon = True
+            self._timer.start()
+        if reply.unavailable:
+            raise Unavailable(reply.unavailable)
+        if reply.refused:
+            raise SeveralFaces(reply.faces) if reply.faces else Refused(reply.refused)
+        return reply.answer
+
+    def _connection(self) -> Connection:
+        if self._running is None or self._running[0].poll() is not None:
+            self.close()
+            ours, theirs = socket.socketpair()
+            with theirs:
+                command = [sys.executable, "-P", "-m", "facecase_services.web.photo_jobs"]
+                self._running = subprocess.Popen(command, stdin=theirs.fileno()), Connection(ours.detach())
+            self._running[1].send_bytes(msgspec.json.encode(self._settings))
+        return self._running[1]
+
+    def close(self) -> None:
+        with self._lock:
+            if self._running:
+                (process, connection), self._running = self._running, None
+                connection.close()
+                process.kill()
+                process.wait()

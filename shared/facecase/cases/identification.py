@@ -1,0 +1,34 @@
+"""Says who is in a photo."""
+
+import msgspec
+
+from facecase.cases.recogniser import Recogniser
+from facecase.events import Box, Decision
+from facecase.methods.examiner import Examiner
+from facecase.vision.photos import Photo
+
+
+class Identification(Decision, frozen=True, kw_only=True):
+    """A face in a photo, and who it is. `box` and `landmarks` are in the pixels of the upright photo."""
+
+    box: Box
+    landmarks: list[tuple[float, float]]
+
+
+def identify(recogniser: Recogniser, examiner: Examiner, photo: Photo, strip: bool = False) -> list[Identification]:
+    """Every face, largest first. One person is not two faces of a photo, so only their best match keeps the name."""
+    faces = [
+        Identification(
+            box=found.detection.pixel_box,
+            landmarks=[(round(x, 1), round(y, 1)) for x, y in found.detection.landmarks.tolist()],
+            **msgspec.structs.asdict(recogniser.decide(examiner.describe(found.face).retrieve(recogniser.search))),
+        )
+        for found in examiner.faces(photo, strip)
+    ]
+    best = {face.person_id: face for face in sorted(faces, key=lambda face: (face.score, face.box[2]))}
+    return [
+        msgspec.structs.replace(face, status="unknown", person=None, person_id=None)
+        if face.person_id and face is not best[face.person_id]
+        else face
+        for face in faces
+    ]

@@ -1,0 +1,238 @@
+"""The case base mirrored in memory, and the rule that turns a retrieval into a name."""
+
+import functools
+import logging
+import sys
+import threading
+from collections.abc import Collection, Iterable, Mapping
+
+import msgspec
+import numpy as np
+
+from facecase.cases.base import CaseBase
+from facecase.cases.changes import changes_after
+from facecase.cases.records import Case, Person, now
+from facecase.events import Candidate, Decision
+from facecase.methods import Describer, Description, Hit, Method, Retrieval, scores
+from facecase.settings import Settings
+from facecase.store import keys
+from facecase.store.store import batches
+
+CANDIDATES = 5
+
+MARGIN = 1.0
+"""In strength: the lead that tells two people apart, and the room above the threshold that makes a match plain."""
+
+RESEMBLANCE = 3.0
+"""The strength from which two faces are taken for one person where no name depends on it: one chance in 1,000."""
+
+log = logging.getLogger(__name__)
+
+
+def decide(retrieval: Retrieval, names: Mapping[str, str], needed: float, method: str) -> Decision:
+    """Names the best hit if it has the `needed` strength and a clear lead. Owners without a name are passed over."""
+    hits = [hit for hit in retrieval.hits if hit.owner in names]
+    candidates = [Candidate(names[hit.owner], hit.owner, scores.score(hit.strength)) for hit in hits]
+    best, second, *_ = *(hit.strength for hit in hits), -np.inf, -np.inf
+    reason = retrieval.reason
+    if best >= needed and best - second < MARGIN:
+        reason = reason or "two enrolled people match about equally well"
+    named = candidates[0] if best >= needed and not reason else None
+    return Decision(
+        status="unclear" if reason else "known" if named else "unknown",
+        person=named.person if named else None,
+        person_id=named.person_id if named else None,
+        score=candidates[0].score if candidates else 0.0,
+        candidates=candidates,
+        method=method,
+        occlusion=retrieval.occlusion,
+        reason=reason,
+    )
+
+
+class Recogniser:
+    """Safe for several threads. Only `refresh` touches Redis, so recognition goes on while Redis is away."""
+
+    def __init__(self, base: CaseBase, settings: Settings, method: Method) -> None:
+        self.method = method
+        self.version = 0
+        self._base = base
+        self._settings = settings
+        self._index = method.index()
+        self._people: dict[str, Person] = {}
+        self._owners: dict[str, str] = {}  # by case in the index; a veto is its own owner
+        self._vetoes: dict[str, Case] = {}
+        self._undescribed: set[str] = set()
+        self._position = "0"
+        self._head: str | None = None
+        self._fitted = 0
+        self._warn_of_strips = functools.cache(
+            lambda: log.warning("%s needs whole faces, and leaves out the cases that are eye strips", method.name)
+        )
+        self._index_lock = threading.Lock()
+        self._refresh_lock = threading.Lock()
+
+    def __len__(self) -> int:
+        """The number of people."""
+        return len(self._people)
+
+    @functools.cached_property
+    def describer(self) -> Describer:
+        return self.method.describer()
+
+    def needed_strength(self) -> float:
+        return scores.needed_strength(self._settings, self.method, len(self._people))
+
+    def search(self, description: Description) -> Retrieval:
+        """The best enrolled people, without those whom a review has ruled out for a face more like this one."""
+        return self.examine(description)[0]
+
+    def examine(self, description: Description) -> tuple[Retrieval, list[str]]:
+        """As `search`, and also the cases that resemble the face, vetoed ones and vetoes among them."""
+        with self._index_lock:
+            found = self._index.search(description, CANDIDATES + min(len(self._vetoes), 2 * CANDIDATES))
+            vetoes = [(self._vetoes[hit.case], hit.resemblance) for hit in found.hits if hit.case in self._vetoes]
+        hits = [hit for hit in found.hits if self._stands(hit, vetoes)]
+        similar = [hit.case for hit in found.hits if hit.resemblance >= RESEMBLANCE]
+        return msgspec.structs.replace(found, hits=hits[:CANDIDATES]), similar
+
+    def _stands(self, hit: Hit, vetoes: list[tuple[Case, float]]) -> bool:
+        person = self._person(hit.owner)
+        return person is not None and not any(
+            # "Nobody we know" says nothing about those who were enrolled later.
+            veto.person_id == person.person_id if veto.kind == "not" else person.created <= veto.added
+            for veto, resemblance in vetoes
+            if resemblance >= max(hit.resemblance, RESEMBLANCE)
+        )
+
+    def decide(self, retrieval: Retrieval) -> Decision:
+        names = {hit.owner: person.name for hit in retrieval.hits if (person := self._person(hit.owner))}
+        return decide(retrieval, names, self.needed_strength(), self.method.name)
+
+    def agreement(self, description: Description, case: str) -> np.ndarray | None:
+        """See `Index.agreement`. None for a case that is gone."""
+        with self._index_lock:
+            return self._index.agreement(description, case) if case in self._owners else None
+
+    def _person(self, person_id: str) -> Person | None:
+        person = self._people.get(person_id)
+        return None if person and person.expires and person.expires <= now() else person
+
+    def refresh(self, block: float = 0) -> bool:
+        """Catches up with the base, waiting up to `block` seconds for a change. True if anything changed.
+
+        After a change of method or model this describes every case anew, which takes a while.
+        """
+        before = self.version
+        waits = block and self._head is not None and not self._undescribed
+        news = self._base.entries(keys.CHANGES, self._position, 1, block) if waits else []
+        with self._refresh_lock:
+            self._follow()
+            if news and self.version == before:  # an entry that is no change would wake us for ever
+                self._base.skip("change")
+                self._position = news[0][0]
+            if len(self._undescribed) > 100:
+                log.info("describing %d cases for %s, once", len(self._undescribed), self.method.name)
+            while self._undescribed:
+                self._describe(next(batches(self._undescribed, 16)))
+                self._follow()
+            if self._fitted != self.version:
+                self._index.refit()
+                self._fitted = self.version
+        return self.version != before
+
+    def _follow(self) -> None:
+        """Applies the logged changes. Where they do not lead to the base's head, some were missed or rolled back."""
+        head = (self._base.ask("GET", keys.HEAD) or b"").decode(errors="replace")
+        while self._head != head:
+            if self._head is None:
+                return self._reload()
+            position, changes = changes_after(self._base, self._position, 100)
+            chain = [self._head, *(change.change_id for change in changes)]
+            if position == self._position or chain[:-1] != [change.after for change in changes]:
+                log.info("the case base changed while Redis was out of reach: loading it again")
+                return self._reload()
+            self._sync_people({person for change in changes for person in change.people})
+            self._sync_cases({case for change in changes for case in change.cases})
+            self._position, self._head = position, chain[-1]
+            self.version += 1
+            if head in chain:
+                break
+        return None
+
+    def _reload(self) -> None:
+        head, newest = self._base.ask_all(
+            [("GET", keys.HEAD), ("XREVRANGE", keys.CHANGES, "+", "-", "COUNT", 1)], at_once=True
+        )
+        self._people = {sys.intern(person.person_id): person for person in self._base.scan(keys.PEOPLE, Person)}
+        stale = set(self._owners)
+        for cases in batches(self._base.scan(keys.CASES, Case), 250):
+            stale.difference_update(case.case_id for case in cases)
+            self._hold(cases)
+        self._release(stale)
+        self._position, self._head = newest[0][0].decode() if newest else "0", (head or b"").decode(errors="replace")
+        self.version += 1
+
+    def _sync_people(self, ids: Collection[str]) -> None:
+        found = self._base.records(keys.PEOPLE, ids, Person)
+        self._people.update(found)
+        for person_id in set(ids) - found.keys():
+            self._people.pop(person_id, None)
+
+    def _sync_cases(self, ids: Iterable[str]) -> None:
+        for batch in batches(ids, 250):
+            found = self._base.records(keys.CASES, batch, Case)
+            self._release(set(batch) - found.keys())
+            self._hold(found.values())
+
+    def _hold(self, cases: Iterable[Case]) -> None:
+        wanted = [case for case in cases if case.kind != "face" or self._owners.get(case.case_id) != case.person_id]
+        descriptions = self._base.descriptions(self.method.key, (case.case_id for case in wanted))
+        for case in wanted:
+            if case.case_id not in descriptions or not self._add(case, descriptions[case.case_id]):
+                self._undescribed.add(case.case_id)
+
+    def _add(self, case: Case, description: Description) -> bool:
+        owner = sys.intern(case.person_id) if case.kind == "face" and case.person_id else case.case_id
+        with self._index_lock:
+            self._remove(case.case_id)
+            try:
+                self._index.add(case.case_id, owner, description)
+            except ValueError:
+                self._base.skip("description")
+                return False
+            self._owners[case.case_id] = owner
+            if case.kind != "face":
+                self._vetoes[case.case_id] = case
+        return True
+
+    def _release(self, ids: Iterable[str]) -> None:
+        for case_id in ids:
+            with self._index_lock:
+                self._remove(case_id)
+
+    def _remove(self, case_id: str) -> None:
+        if self._owners.pop(case_id, None):
+            self._index.remove(case_id)
+            self._vetoes.pop(case_id, None)
+
+    def _describe(self, ids: list[str]) -> None:
+        """Describes cases from their crops, unless another process has just done so."""
+        cached, made = self._base.descriptions(self.method.key, ids), {}
+        for case_id, case in self._base.records(keys.CASES, ids, Case).items():
+            if (case_id in cached and self._add(case, cached[case_id])) or not (crop := self._base.crop(case_id)):
+                continue
+            if crop.strip and self.method.name != "eyestrip":
+                self._warn_of_strips()
+                continue
+            try:
+                face = crop.face()
+            except ValueError:
+                self._base.skip("crop")
+                continue
+            made[case_id] = self.describer.describe(face)
+            self._add(case, made[case_id])
+        self.version += 1
+        self._undescribed.difference_update(ids)
+        if made:
+            self._base.cache_descriptions(self.method.key, made)

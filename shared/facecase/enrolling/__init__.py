@@ -1,0 +1,1 @@
+"""Adds people to the case base from their photos."""

@@ -1,0 +1,1 @@
+"""Which frames of a camera, and which parts of them, are worth searching."""

@@ -1,0 +1,1 @@
+"""Turns described looks into visits and events."""

@@ -1,0 +1,154 @@
+"""The messages between stages: one byte of version, then MessagePack. See docs/architecture.md."""
+
+import math
+from typing import Annotated, Any, TypeVar
+
+import msgspec
+import numpy as np
+from msgspec import Meta
+
+from facecase.events import Box
+from facecase.methods import Description
+from facecase.pipeline.views import Tally
+from facecase.settings.pipeline import CameraName
+from facecase.tracking.scope import Scope
+from facecase.vision.face import Face
+from facecase.vision.picture import Picture
+
+VERSION = 1
+MOST_BYTES = 64 << 20
+"""An 8K frame takes 50 MB."""
+MOST_SIDE = 8192
+
+Seconds = Annotated[float, Meta(ge=0, le=1e11)]
+T = TypeVar("T")
+
+
+class BadMessage(ValueError):
+    """A message that no stage of this version sent."""
+
+
+class Stamp(msgspec.Struct):
+    """A camera at one moment. It travels the whole way, and each stage adds its time and its count of bad messages.
+
+    `connection` changes whenever the camera is opened. `preview` is a JPEG, made only on request.
+    """
+
+    camera: CameraName
+    connection: str
+    up: bool
+    reason: str | None
+    time: Seconds
+    media_time: Seconds
+    scope: Scope
+    tally: Tally
+    stages: dict[str, float] = {}
+    bad_messages: dict[str, int] = {}
+    preview: bytes | None = None
+
+    def __post_init__(self) -> None:
+        if not all(0 <= side <= MOST_SIDE for side in self.scope.size) or not 10 <= self.scope.least_face <= MOST_SIDE:
+            raise ValueError("impossible frame size")
+
+
+class Frame(msgspec.Struct):
+    """From capture to detect: the regions worth a look, if any."""
+
+    stamp: Stamp
+    regions: Annotated[list[Picture], Meta(max_length=4096)]
+
+    def __post_init__(self) -> None:
+        width, height = self.stamp.scope.size
+        for region in self.regions:
+            if any(plane.ndim != 2 or plane.dtype != np.uint8 for plane in (region.y, region.u, region.v)):
+                raise ValueError("a plane is not a matrix of bytes")
+            left, top, across, down = region.box
+            if not region.u.shape == region.v.shape == ((down + 1) // 2, (across + 1) // 2):
+                raise ValueError("a region's planes differ in size")
+            if not (0 <= left < left + across <= width and 0 <= top < top + down <= height):
+                raise ValueError("a region lies outside its frame")
+
+
+class Look(msgspec.Struct):
+    """One of a track's few faces that are worth describing. `extract` adds the description."""
+
+    face: Face
+    quality: Annotated[float, Meta(ge=0, le=1)]
+    reason: str | None
+    description: Description | None = None
+
+    def __post_init__(self) -> None:
+        image, landmarks = self.face.image, self.face.landmarks
+        if image.ndim != 3 or image.shape[2] != 3 or image.dtype != np.uint8 or not image.size:
+            raise ValueError("a face is not a BGR picture")
+        if landmarks.shape != (5, 2) or not (np.abs(landmarks) <= MOST_SIDE).all():
+            raise ValueError("a face has not five landmarks")
+
+
+class TrackState(msgspec.Struct):
+    """`began` and `seen` are media times. A track that is `missing` may yet come back."""
+
+    id: str
+    box: Box
+    landmarks: Annotated[list[tuple[float, float]], Meta(min_length=5, max_length=5)]
+    began: Seconds
+    seen: Seconds
+    missing: bool
+    look: Look | None = None
+
+
+class Sighting(msgspec.Struct):
+    """From detect through extract to match. It lists all of a camera's tracks, so one that is left out has ended."""
+
+    stamp: Stamp
+    tracks: Annotated[list[TrackState], Meta(max_length=4096)]
+
+
+class Wishes(msgspec.Struct, frozen=True):
+    """A stage's answer to each message, which passes upstream.
+
+    `match` names the cameras whose preview is `watched`, and the tracks that it is `curious` to see again. `detect`
+    adds boxes of the camera that asked: `wanted` at once, and `followed` whenever anything in them moves.
+    """
+
+    watched: list[str] = []
+    curious: list[str] = []
+    wanted: list[Box] = []
+    followed: list[Box] = []
+
+
+class _Array(msgspec.Struct, array_like=True):
+    dtype: str
+    shape: Annotated[list[Annotated[int, Meta(ge=1, le=MOST_SIDE)]], Meta(max_length=3)]
+    data: Any
+
+
+def encode(message: Frame | Sighting | Wishes) -> bytearray:
+    buffer = bytearray([VERSION])
+    _encoder.encode_into(message, buffer, 1)
+    return buffer
+
+
+def decode(data: bytes | bytearray | memoryview, kind: type[T]) -> T:
+    """Raises `BadMessage` for anything but a well-formed `kind`."""
+    view = memoryview(data)
+    if view[:1] != bytes([VERSION]):
+        raise BadMessage("another version of the wire format: run the same facecase on every host")
+    try:
+        return msgspec.msgpack.decode(view[1:], type=kind, dec_hook=_unpack)
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+        raise BadMessage(str(error)[:200]) from None
+
+
+def _pack(array: np.ndarray) -> _Array:
+    return _Array(array.dtype.str, list(array.shape), np.ascontiguousarray(array).data)
+
+
+def _unpack(kind: type, packed: object) -> np.ndarray:
+    array = msgspec.convert(packed, _Array)
+    if array.dtype not in ("|u1", "<f4") or len(array.data) != math.prod(array.shape) * np.dtype(array.dtype).itemsize:
+        raise ValueError("an array's type, shape and length disagree")
+    return np.frombuffer(array.data, array.dtype).reshape(array.shape)
+
+
+_encoder = msgspec.msgpack.Encoder(enc_hook=_pack)

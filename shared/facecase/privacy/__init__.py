@@ -1,0 +1,1 @@
+"""Forgetting people, and removing what has been kept long enough."""

@@ -1,0 +1,1 @@
+"""Verdicts on visits and photos, and undoing them."""

@@ -1,0 +1,175 @@
+"""Applies the reviews that wait in the stream, each exactly once however many reviewers run."""
+
+import functools
+import time
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from facecase.cases.base import CaseBase
+from facecase.cases.crops import Crop
+from facecase.cases.edit import Edit
+from facecase.cases.recogniser import Recogniser
+from facecase.errors import FacecaseError, Refused
+from facecase.events import TrackEvent
+from facecase.methods import Description
+from facecase.reviews.records import Outcome, Result, Review, outcome, parse_review, result, settle, submit
+from facecase.reviews.verdicts import Evidence, Ruling, undo
+from facecase.settings import Settings
+from facecase.store import keys
+from facecase.store.store import entry_time
+from facecase.vision.face import Face
+from facecase.visits.records import StoredVisit, find_visit, sighting, visit_records
+from facecase.visits.replay import stored_events
+
+if TYPE_CHECKING:
+    from facecase.vision.detector import Detector
+
+_EVENT_PATIENCE = 3.0
+"""Seconds that a review waits for its event, which a subscriber may see before it is stored."""
+
+_NO_EVENT = "no stored event has that id: it may have expired, or been forgotten"
+
+
+class _TooEarly(Exception):
+    """What the review is about may be about to arrive."""
+
+
+class Reviewer:
+    def __init__(self, base: CaseBase, settings: Settings, recogniser: Recogniser) -> None:
+        self._base = base
+        self._settings = settings
+        self._recogniser = recogniser
+
+    def review(self, review: Review) -> Result:
+        """Pushes a review and returns its result, whether or not a pipeline runs. Earlier reviews are applied first."""
+        return self.see_through(submit(self._base, review))
+
+    def see_through(self, review_id: str) -> Result:
+        """Applies waiting reviews until this one has its result."""
+        while not (found := result(self._base, review_id)):
+            if not self.apply_waiting():
+                time.sleep(0.05)
+        return found
+
+    def apply_waiting(self, most: int = 50) -> int:
+        """Applies or refuses up to `most` reviews, in order but for those that wait for their event."""
+        settled = 0
+        for review_id, fields in self._base.all_entries(keys.REVIEWS, page=1):
+            try:
+                self._apply(review_id, parse_review(fields))
+            except _TooEarly:
+                continue
+            except Refused as refusal:
+                self._refuse(review_id, str(refusal))
+            except FacecaseError:
+                raise
+            except Exception as error:  # one bad entry must not block all that follow it
+                self._base.skip("review")
+                self._refuse(review_id, f"the review could not be processed ({type(error).__name__})")
+            if (settled := settled + 1) == most:
+                break
+        return settled
+
+    def _apply(self, review_id: str, review: Review) -> None:
+        self._recogniser.refresh()
+        tracks = self._tracks(review_id, review)
+        evidence = None if review.verdict in ("undo", "discard") else self._evidence(review, tracks)
+
+        def rule(edit: Edit) -> Outcome:
+            if review.verdict == "undo":
+                return undo(self._base, edit, review_id, review.review or "")
+            visits = visit_records(self._base, tracks)
+            if tracks and (not visits or visits[0].track != tracks[0] or self._erased(tracks[0], visits[0].person_id)):
+                raise Refused(_NO_EVENT)
+            ruling = Ruling(self._base, self._recogniser, edit, review_id, review, visits)
+            return ruling.learn(evidence) if evidence else ruling.discard()
+
+        self._settle(review_id, review, rule, tracks)
+
+    def _refuse(self, review_id: str, reason: str) -> None:
+        self._settle(review_id, Review(), lambda edit: Outcome(Result(review_id, "refused", reason)), [])
+
+    def _settle(self, review_id: str, review: Review, rule: Callable[[Edit], Outcome], tracks: list[str]) -> None:
+        """Writes a review's effects and its result together. `rule` refuses before it queues any write."""
+
+        def work(edit: Edit) -> None:
+            if self._base.ask("EXISTS", keys.outcome(review_id)):  # another reviewer was first
+                edit.pipe.xdel(keys.REVIEWS, review_id)  # rebuilding the stream may have put it back since
+                return
+            try:
+                settled = rule(edit)
+            except Refused as refusal:
+                settled = Outcome(Result(review_id, "refused", str(refusal)))
+            edit.review, edit.always_logged = review_id, settled.result.status == "applied"
+            settle(edit.pipe, self._settings, settled)
+
+        by = review.reviewer or "a Redis client"
+        self._base.edit(review.verdict, by, work, keys.outcome(review_id), *map(keys.visit, tracks))
+
+    def _erased(self, track: str, person_id: str | None) -> bool:
+        forgotten = self._base.forgotten([person_id or ""])
+        return bool(self._base.ask("ZSCORE", keys.ERASED_TRACKS, track) or forgotten - self._base.withdrawn(forgotten))
+
+    def _tracks(self, review_id: str, review: Review) -> list[str]:
+        """The visits that a review changes, its own first."""
+        if review.verdict == "undo":
+            if undone := outcome(self._base, review.review or ""):
+                return [visit.track for visit in undone.visits]
+            self._wait_if_young(review_id)
+            return []
+        if not review.event:
+            return []
+        if not (visit := find_visit(self._base, review.event)):
+            self._wait_if_young(review_id)
+            raise Refused(_NO_EVENT)
+        if review.verdict == "confirm" and not review.force and self._changed_hands(review.event, visit):
+            raise Refused(
+                "the visit was later taken for someone else, so its kept face may not be that event's: "
+                "review its latest event, or force it"
+            )
+        group = visit.record.group if review.group else None
+        others = self._base.texts("ZRANGE", keys.group(group), 0, -1) if group else []
+        return list(dict.fromkeys([visit.record.track, *others]))
+
+    def _changed_hands(self, event_id: str, visit: StoredVisit) -> bool:
+        """Whether the event named someone whom its unreviewed track has since lost, as when two people cross."""
+        event = stored_events(self._base, [event_id]).get(event_id)
+        named = self._base.person(event.person_id or "") if isinstance(event, TrackEvent) else None
+        return named is not None and named != visit.person and not visit.record.verdict
+
+    def _wait_if_young(self, review_id: str) -> None:
+        if abs(self._base.clock() - entry_time(review_id)) < _EVENT_PATIENCE:
+            raise _TooEarly
+
+    def _evidence(self, review: Review, tracks: list[str]) -> Evidence:
+        if review.image is not None:
+            face = self._find_face(review.image)
+            return Evidence(face, Crop.of(face), self._recogniser.describer.describe(face))
+        if not (seen := sighting(self._base, tracks[0])):
+            raise Refused("that event's crop is no longer kept: review a later visit, or push a photo as `image`")
+        face = seen.crop.face()
+        if seen.method_key == self._recogniser.method.key:
+            return Evidence(face, seen.crop, Description(seen.description))
+        return Evidence(face, seen.crop, self._recogniser.describer.describe(face))
+
+    def _find_face(self, image: bytes) -> Face:
+        from facecase.vision.finding import (  # a matcher that gets no photos needs no models
+            Ambiguous,
+            choose,
+            find_faces,
+        )
+        from facecase.vision.photos import read_photo
+
+        try:
+            photo = read_photo(image)
+            return choose(find_faces(photo, self._detector), photo).face
+        except Ambiguous:
+            raise Refused("image: it shows several faces and no evident subject: crop it to one") from None
+        except Refused as refusal:
+            raise Refused(f"image: {refusal}") from None
+
+    @functools.cached_property
+    def _detector(self) -> "Detector":
+        from facecase.vision.detector import load_detector
+
+        return load_detector(self._settings)

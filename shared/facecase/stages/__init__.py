@@ -1,1 +1,0 @@
-"""The live pipeline's logic. A stage takes values and returns values; its service adds sockets, Redis and the clock."""

@@ -1,0 +1,90 @@
+"""Rebuilds a stream. XDEL only marks an entry, whose bytes stay in memory and in snapshots, and nothing edits one."""
+
+import contextlib
+import time
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from facecase.errors import Unavailable
+from facecase.events import new_id
+from facecase.store import keys
+from facecase.store.store import Entry, Pipe, Store
+
+Sieve = Callable[[Pipe, list[Entry]], list[Entry]]
+"""Given a page of entries, returns what is to be kept of them. It may queue other writes that go with that."""
+
+_LEASE_SECONDS = 15
+
+
+class Rebuilder:
+    """Holds the lease that lets one process at a time rebuild. Two would each undo what the other had removed."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._token = new_id().encode()
+
+    @contextlib.contextmanager
+    def leased(self) -> Iterator[None]:
+        with self._store.redis() as client:
+            while not client.set(keys.SCRUBBER, self._token, nx=True, ex=_LEASE_SECONDS):
+                time.sleep(0.05)
+        try:
+            yield
+        finally:
+            with contextlib.suppress(Unavailable):
+                self._write(lambda pipe: pipe.delete(keys.SCRUBBER, keys.DRAFT))
+
+    def renew(self) -> None:
+        self._write(lambda pipe: None)
+
+    def rebuild(self, stream: str, sieve: Sieve, page: int = 1000) -> None:
+        """Replaces a stream with a sieved copy, keeping ids and consumer groups. Writers and readers carry on."""
+        self._write(lambda pipe: pipe.delete(keys.DRAFT))
+        if not self._store.ask("EXISTS", stream):
+            return
+        copied = "0"
+
+        def copy(pipe: Pipe, entries: list[Entry]) -> None:
+            for entry, fields in sieve(pipe, entries):
+                pipe.xadd(keys.DRAFT, fields, id=entry)
+
+        def swap(pipe: Pipe) -> None:
+            pipe.xgroup_create(keys.DRAFT, "facecase", mkstream=True)  # makes the draft even if nothing is kept
+            pipe.xgroup_destroy(keys.DRAFT, "facecase")
+            copy(pipe, list(self._store.all_entries(stream, copied, page)))
+            with self._store.redis() as client:
+                pipe.execute_command("XSETID", keys.DRAFT, client.xinfo_stream(stream)["last-generated-id"])
+                _copy_groups(client, pipe, stream)
+            pipe.rename(keys.DRAFT, stream)
+
+        while len(entries := self._store.entries(stream, copied, page)) > page // 10:
+            self._write(lambda pipe: copy(pipe, entries))
+            copied = entries[-1][0]
+        self._write(swap, stream)
+
+    def _write(self, work: Callable[[Pipe], object], *watched: str) -> None:
+        def attempt(pipe: Pipe) -> None:
+            if self._store.ask("GET", keys.SCRUBBER) != self._token:
+                raise Unavailable("erasing was held up for too long: run the command again to finish it")
+            pipe.expire(keys.SCRUBBER, _LEASE_SECONDS)
+            work(pipe)
+
+        self._store.transact(attempt, keys.SCRUBBER, *watched)
+
+
+def _copy_groups(client: Any, pipe: Pipe, stream: str) -> None:
+    for group in client.xinfo_groups(stream):
+        name = group["name"]
+        pipe.xgroup_create(keys.DRAFT, name, group["last-delivered-id"])
+        for pending in client.xpending_range(stream, name, "-", "+", group["pending"]) if group["pending"] else ():
+            pipe.xclaim(
+                keys.DRAFT,
+                name,
+                pending["consumer"],
+                0,
+                [pending["message_id"]],
+                idle=pending["time_since_delivered"],
+                retrycount=pending["times_delivered"],
+                force=True,
+                justid=True,
+            )

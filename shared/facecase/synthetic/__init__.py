@@ -1,0 +1,1 @@
+"""Drawn covers, camera faults and generated video, for the demo, calibration, tests and benchmarks."""

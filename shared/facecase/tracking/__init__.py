@@ -1,0 +1,1 @@
+"""Finds what moves in video, and follows faces from frame to frame."""

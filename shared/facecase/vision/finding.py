@@ -1,0 +1,169 @@
+"""Finds the faces of a photo, from a few pixels wide to filling it, and chooses among them."""
+
+import itertools
+import math
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import cv2
+import numpy as np
+
+from facecase.errors import ConfigError, Refused
+from facecase.vision.detector import Detector
+from facecase.vision.face import Detection, Face, cut, shrink
+from facecase.vision.photos import FIRST_SIDE, Photo
+from facecase.vision.yunet import strongest
+
+Choice = Literal["largest", "central"] | int
+"""Which face of a photo is meant. A number counts from the left, starting at 1."""
+
+_SMALLEST_FACE = 24
+_FACES_ACROSS = 32
+"""The first look finds faces so small that this many would fit across the photo, or smaller."""
+
+_MOST_SIDE = 4096
+_TILE = 1024
+_DETAIL = 96
+"""A face is cut from a decoding in which it is this wide, where the photo has the pixels."""
+
+_GOOD_WIDTHS = (1.0, 2.5)
+"""Landmarks are taken from a face whose width lies between these multiples of the detector's best."""
+
+_WHOLE_WIDTHS = (2, 3, 4)
+"""A face may fill its photo, which is tried with a margin at these multiples of the best width, until one is found."""
+
+_SIMILAR_WIDTH = 0.7
+
+
+class Ambiguous(Refused):
+    """A photo shows several faces, and none is evidently its subject."""
+
+
+@dataclass(frozen=True, slots=True)
+class Found:
+    """A face, and where it is in the photo's own pixels."""
+
+    detection: Detection
+    face: Face
+
+    @property
+    def width(self) -> float:
+        return self.face.width
+
+
+def find_faces(photo: Photo, detector: Detector) -> list[Found]:
+    """Every face, largest first."""
+    sightings = _survey(photo, detector)
+    if not sightings:
+        return []
+    image, scale = photo.at_least(_DETAIL / min(detection.box[2] for detection, _ in sightings))
+    settled = (_settle(image, detection.moved(scale, 0, 0), seen / scale, detector) for detection, seen in sightings)
+    found = []
+    for detection in strongest([each for each in settled if each]):
+        in_photo = detection.moved(1 / scale, 0, 0)
+        found.append(Found(in_photo, replace(cut(image, detection), width=in_photo.box[2])))
+    return sorted(found, key=lambda each: -each.width)
+
+
+def choose(faces: list[Found], photo: Photo, choice: Choice | None = None) -> Found:
+    """The face that `choice` means. Without one, the photo's evident subject: raises `Ambiguous`, never guessing."""
+    if not isinstance(choice, int) and choice not in (None, "largest", "central"):
+        raise ConfigError(f'face must be "largest", "central" or a number from 1, not {choice!r}')
+    if not faces:
+        raise Refused("no face found")
+    if isinstance(choice, int):
+        if not 1 <= choice <= len(faces):
+            raise Refused(f"there is no face {choice}: the photo shows {len(faces)}")
+        return sorted(faces, key=lambda each: each.detection.centre)[choice - 1]
+    middle = photo.width / 2, photo.height / 2
+    largest = max(faces, key=lambda each: each.width)
+    central = min(faces, key=lambda each: math.dist(each.detection.centre, middle))
+    if choice:
+        return largest if choice == "largest" else central
+    framed = central.width >= photo.width / 4 and math.dist(central.detection.centre, middle) < central.width / 3
+    sizable = central.width >= largest.width / 2
+    if framed and sizable and all(_at_edge(each, photo) for each in rivals(faces, central)):
+        return central
+    upstaged = central is not largest and (framed or (sizable and _at_edge(largest, photo)))
+    if upstaged or rivals(faces, largest):
+        alike = len(rivals(faces, largest)) + 1
+        doubt = f"{alike} faces of similar size" if alike > 1 else "the largest face is not the central one"
+        raise Ambiguous(f"{doubt}: choose with --face largest, central or N (1 is the leftmost face)")
+    return largest
+
+
+def rivals(faces: list[Found], chosen: Found) -> list[Found]:
+    """The other faces that are about as large as the chosen one, or larger."""
+    return [each for each in faces if each is not chosen and each.width >= _SIMILAR_WIDTH * chosen.width]
+
+
+def _at_edge(found: Found, photo: Photo) -> bool:
+    """Whether the photo's side cuts or touches the head, as it does a bystander's."""
+    left, _, width, _ = found.detection.box
+    return min(left, photo.width - left - width) < width / 4
+
+
+def _survey(photo: Photo, detector: Detector) -> list[tuple[Detection, float]]:
+    """Each face in the photo's pixels, with the scale at which it was seen.
+
+    One look serves most photos. Finer ones follow only while nothing, or something barely large enough, is found.
+    """
+    scale = min(1.0, max(FIRST_SIDE, _FACES_ACROSS * detector.least_width) / photo.side)
+    finest = min(max(1.0, detector.least_width / _SMALLEST_FACE), _MOST_SIDE / photo.side)
+    image = photo.pixels(scale)
+    seen = [(each.moved(1 / scale, 0, 0), scale) for each in detector.detect(image)]
+    side = max(image.shape[:2])
+    window = -side / 4, -side / 4, image.shape[1] + side / 4, image.shape[0] + side / 4
+    for widths in _WHOLE_WIDTHS:
+        if not seen or (widths == _WHOLE_WIDTHS[0] and side > _WHOLE_WIDTHS[-1] * detector.best_width):
+            whole = widths * detector.best_width / side
+            seen += [(each.moved(1 / scale, 0, 0), scale * whole) for each in _look(image, window, whole, detector)]
+    while scale < finest and min((each.box[2] for each, _ in seen), default=0) * scale < 1.5 * detector.least_width:
+        scale = finest if 2.5 * scale >= finest else 2 * scale
+        seen += [(each.moved(1 / scale, 0, 0), scale) for each in _tiled(photo.pixels(scale), detector)]
+    scales = {id(each): scale for each, scale in seen}
+    return [(each, scales[id(each)]) for each in strongest([each for each, _ in seen])]
+
+
+def _tiled(image: np.ndarray, detector: Detector) -> list[Detection]:
+    """Detects tile by tile, to bound memory. A face too large for the tiles' overlap was seen at a coarser scale."""
+    overlap = round(4 * detector.least_width)
+    found = []
+    for y, x in itertools.product(range(0, image.shape[0], _TILE), range(0, image.shape[1], _TILE)):
+        top, left = max(0, y - overlap), max(0, x - overlap)
+        for each in detector.detect(image[top : y + _TILE + overlap, left : x + _TILE + overlap]):
+            each = each.moved(1, left, top)
+            if x <= each.centre[0] < x + _TILE and y <= each.centre[1] < y + _TILE and each.box[2] < 1.5 * overlap:
+                found.append(each)
+    return found
+
+
+def _settle(image: np.ndarray, detection: Detection, seen: float, detector: Detector) -> Detection | None:
+    """Looks again at a face seen too small, too large or too near the photo's edge for good landmarks.
+
+    Gives None for what proves to be no face when it is seen closer.
+    """
+    width, (x, y) = detection.box[2], detection.centre
+    least, most = (detector.best_width * times for times in _GOOD_WIDTHS)
+    room = min(x, y, image.shape[1] - x, image.shape[0] - y)
+    if least <= width * seen <= most and room > 0.7 * width:
+        return detection
+    reach = max(detection.box[2:]) * 0.9
+    again = _look(image, (x - reach, y - reach, x + reach, y + reach), 1.5 * least / width, detector)
+    same = [each for each in again if math.dist(each.centre, (x, y)) < width / 2 and each.box[2] > width / 2]
+    if same:
+        return max(same, key=lambda each: each.confidence)
+    return None if seen < 0.5 and width * seen < least else detection
+
+
+def _look(image: np.ndarray, window: tuple[float, ...], scale: float, detector: Detector) -> list[Detection]:
+    """Detects in a window (left, top, right, bottom) resized by `scale`. The window may reach beyond the picture."""
+    left, top, right, bottom = (round(edge) for edge in window)
+    height, width = image.shape[:2]
+    part = image[max(0, top) : max(0, bottom), max(0, left) : max(0, right)]
+    if not part.size:
+        return []
+    above, below, before, after = (round(max(0, gap) * scale) for gap in (-top, bottom - height, -left, right - width))
+    padded = cv2.copyMakeBorder(shrink(part, scale), above, below, before, after, cv2.BORDER_CONSTANT)
+    origin = max(0, left) - before / scale, max(0, top) - above / scale
+    return [each.moved(1 / scale, *origin) for each in detector.detect(padded)]

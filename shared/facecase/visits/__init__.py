@@ -1,0 +1,1 @@
+"""Stored events and visits, and the review queue."""

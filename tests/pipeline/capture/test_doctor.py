@@ -1,0 +1,58 @@
+import json
+
+import cv2
+
+from facecase.synthetic import scenes
+from facecase_services.demo.rtsp import Recording, RtspServer
+from tests.support.footage import film, photo
+from tests.support.waiting import free_port
+
+
+def clip(path, image=None):
+    cast = [] if image is None else [scenes.Appearance(image, 0, 2, (320, 180))]
+    return film(path, 2, *cast)
+
+
+def report(done):
+    lines = map(json.loads, done.stdout.splitlines())
+    return {(line.get("camera"), line["check"]): f"{line['status']} {line['detail']}" for line in lines}
+
+
+def test_each_camera_is_judged_and_a_bad_one_hides_no_other(cli, tmp_path):
+    far = clip(tmp_path / "far.mkv", photo(scale=0.25))
+    blurred = clip(tmp_path / "blurred.mkv", cv2.GaussianBlur(photo(), (0, 0), 7))
+    dead = f"rtsp://admin:c4nary@127.0.0.1:{free_port()}/x"
+    with RtspServer(Recording.of(clip(tmp_path / "near.mkv", photo())), laps=100) as server:
+        cameras = f"dead={dead}", f"near={server.url}", f"far={far}", f"empty={clip(tmp_path / 'empty.mkv')}"
+        done = cli("doctor", *cameras, f"blurred={blurred}", "--method", "lbp", "--seconds", 2, "--json", code=1)
+    found = report(done)
+    assert found[None, "models"].startswith("ok")
+    assert found[None, "redis"].startswith("ok")
+    assert found[None, "people"].startswith("warning")
+    assert found["dead", "stream"].startswith("failed")
+    assert "640x360 at 15 frames" in found["near", "stream"]
+    assert found["near", "faces"].startswith("ok")
+    assert "too small" in found["far", "faces"]
+    assert "too blurred" in found["blurred", "faces"]
+    assert "none was seen" in found["empty", "faces"]
+    assert "c4nary" not in done.stdout + done.stderr
+
+
+def test_missing_models_and_redis_are_both_told(cli, tmp_path):
+    redis = f"redis://:c4nary@127.0.0.1:{free_port()}"
+    nowhere = {"FACECASE_MODELS": str(tmp_path), "XDG_CACHE_HOME": str(tmp_path), "XDG_DATA_HOME": str(tmp_path)}
+    done = cli("doctor", clip(tmp_path / "a.mkv"), "--redis", redis, "--json", env=nowhere, code=3)
+    found = report(done)
+    assert "--method lbp" in found[None, "models"]
+    assert found[None, "redis"].startswith("failed cannot reach")
+    assert found["cam1", "stream"].startswith("ok")
+    assert "c4nary" not in done.stdout + done.stderr
+
+
+def test_a_damaged_list_of_added_cameras_hides_no_other(cli, settings, tmp_path):
+    settings.data_folder.mkdir()
+    (settings.data_folder / "cameras.json").write_text("{")
+    (config := tmp_path / "site.toml").write_text(f'[cameras.door]\nurl = "{clip(tmp_path / "a.mkv")}"')
+    found = report(cli("doctor", "--config", config, "--json"))
+    assert found[None, "cameras"].startswith("warning") and "cameras.json is damaged" in found[None, "cameras"]
+    assert found["door", "stream"].startswith("ok")

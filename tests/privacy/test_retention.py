@@ -1,0 +1,105 @@
+import time
+
+from facecase.archive.transfer import import_archive
+from facecase.cases import people
+from facecase.cases.counts import counts
+from facecase.events import timestamp
+from facecase.pipeline.match.maintenance import Keeper
+from facecase.privacy.retention import DAY, expire, retire_descriptions
+from facecase.settings.retention import Backup, Retention
+from facecase.store import keys
+from facecase.visits import records as visits
+from tests.support.servers import files_holding
+from tests.support.site import EILEEN, GRACE
+
+
+def test_each_thing_goes_at_its_default_time_and_nothing_is_left_over(site):
+    base, start = site.base, time.time()
+    site.enrol(GRACE)
+    lasting = set(base.client.keys())
+    site.review(verdict="stranger", event=site.visit(EILEEN).id)
+    waiting = site.visit(EILEEN, "masked")
+    site.visit(GRACE, left=True, track=site.visit(GRACE).track)
+
+    def after(days):
+        expire(base, site.settings, start + days * DAY)
+        now = counts(base)
+        return now.crops, now.waiting, now.events, now.vetoes, base.ask("XLEN", keys.RESULTS)
+
+    assert 71 * 3600 < base.ask("TTL", keys.sighting(waiting.track)) <= 72 * 3600
+    assert after(2.9) == (3, 1, 4, 1, 1)
+    assert after(3.1) == after(29.9) == (0, 0, 4, 1, 1)
+    assert "no longer kept" in site.review(person=EILEEN, event=waiting.id).reason
+    assert after(30.1) == (0, 0, 0, 0, 0)
+    left = {key.decode() for key in set(base.client.keys()) - lasting if base.client.ttl(key) < 0}
+    assert left == {keys.EVENTS, keys.REVIEWS, keys.RESULTS, keys.CAMERAS}
+    after(366)
+    assert base.ask("XLEN", keys.CHANGES) == 0
+    assert site.decide(GRACE).person == GRACE
+
+
+def test_descriptions_that_no_pipeline_uses_are_dropped(site):
+    base, start, ours = site.base, time.time(), site.looks.method.key
+    case = site.enrol(GRACE).case_id
+    for key in ("retired", "another host's"):
+        base.cache_descriptions(key, {case: site.looks.of(GRACE)[1]})
+
+    def cached_after(days):
+        Keeper(base, site.settings, site.recogniser).tidy(start + days * DAY)
+        assert len(base.client.keys(keys.descriptions("*"))) == base.ask("SCARD", keys.METHODS)
+        return set(base.texts("SMEMBERS", keys.METHODS))
+
+    assert cached_after(0) == cached_after(30) == {ours, "retired", "another host's"}
+    retire_descriptions(base, "another host's", start + 30 * DAY)
+    assert cached_after(31) == {ours, "another host's"}
+    assert cached_after(400) == {ours}
+
+
+def test_counts_are_bounded(site):
+    events = [site.visit(GRACE) for _ in range(6)]
+    limits = site.with_settings(retention=Retention(max_crops=2, max_events=4)).settings
+    expire(site.base, limits, time.time())
+    kept = {visit.event.id: visit.has_crop for visit in visits.visits(site.base)}
+    assert kept == dict(zip([event.id for event in events[2:]], [False, False, True, True], strict=True))
+
+
+def test_no_crop_hours_keeps_no_picture(site):
+    site.with_settings(retention=Retention(crop_hours=0)).visit(GRACE)
+    assert (counts(site.base).events, counts(site.base).waiting) == (1, 0)
+    assert not files_holding(site.settings.data_folder, b"JFIF")
+
+
+def test_expired_people_and_crops_leave_the_disk(site):
+    site.visit(EILEEN)
+    keeper = Keeper(site.base, site.settings, site.recogniser)
+    keeper.tidy(time.time() + 4 * DAY)
+    assert not files_holding(site.settings.data_folder, b"JFIF")
+    site.enrol(GRACE)
+    people.set_expiry(site.base, GRACE, timestamp(time.time() + DAY))
+    keeper.tidy(time.time())
+    assert site.base.people()
+    keeper.tidy(time.time() + 2 * DAY)
+    assert not files_holding(site.settings.data_folder, b"Hopper", b"JFIF")
+
+
+def test_backups_follow_their_schedule(site, tmp_path):
+    folder, start = tmp_path / "backups", time.time()
+    keeper = Keeper(site.base, site.with_settings(backup=Backup(str(folder), keep=2)).settings, site.recogniser)
+    keeper.tidy(start)
+    (folder / "facecase-mine.zip").touch()
+    site.enrol(GRACE)
+    sizes = []
+    for hours in (0, 23, 25, 50):
+        keeper.tidy(start + hours * 3600)
+        sizes.append(len(list(folder.iterdir())))
+    assert sizes == [2, 2, 3, 3]
+    assert site.base.ask("HLEN", keys.EXPORTS) == 2
+    assert import_archive(site.base, min(folder.iterdir())).refused == []
+
+
+def test_a_failing_backup_is_told_once(site, tmp_path, caplog):
+    (tmp_path / "file").touch()
+    keeper = Keeper(site.base, site.with_settings(backup=Backup(str(tmp_path / "file"))).settings, site.recogniser)
+    keeper.tidy(time.time())
+    keeper.tidy(time.time())
+    assert caplog.text.count("cannot keep backups") == 1
