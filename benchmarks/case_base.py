@@ -22,7 +22,7 @@ from facecase.cases.crops import Crop
 from facecase.cases.recogniser import Recogniser
 from facecase.events import IdentityEvent, new_id, timestamp
 from facecase.methods.examiner import Examiner
-from facecase.pipeline.match.maintenance import Keeper
+from facecase.pipeline.match.maintenance import Maintenance
 from facecase.reviews import records as reviews
 from facecase.settings import Settings
 from facecase.settings.loading import load_settings
@@ -30,18 +30,18 @@ from facecase.store import keys
 from facecase.store.store import batches
 from facecase.vision.finding import choose
 from facecase.vision.photos import photo_files, read_photo
-from facecase.visits.journal import Journal, Visit
+from facecase.visits.journal import BestLook, Journal
 
 REVIEWS = 15
 
 
-def samples(examiner: Examiner, folder: Path, count: int) -> list[Visit]:
+def samples(examiner: Examiner, folder: Path, count: int) -> list[BestLook]:
     photos = map(read_photo, itertools.islice(photo_files(folder), count))
     faces = [choose(examiner.faces(photo), photo, "central").face for photo in photos]
-    return [Visit(face, examiner.describe(face).description, examiner.method.key, None) for face in faces]
+    return [BestLook(face, examiner.describe(face).description, examiner.method.key, None) for face in faces]
 
 
-def store(base: CaseBase, faces: list[Visit], numbers: range) -> tuple[float, float]:
+def store(base: CaseBase, faces: list[BestLook], numbers: range) -> tuple[float, float]:
     """Cases a second: ours, and the peer's, which encodes and sets each crop with one acknowledged write."""
     cases = [
         NewCase(f"person {number}", each.face, each.description, each.method_key)
@@ -76,16 +76,21 @@ def load(settings: Settings, mirror: bool) -> tuple[float, int]:
         return time.perf_counter() - start, psutil.Process().memory_info().rss - before
 
 
-def review_delay(base: CaseBase, settings: Settings, visits: list[Visit]) -> float:
-    """Median seconds from XADD, through one host's keeper, until another host's matcher knows the new person."""
+def review_delay(base: CaseBase, settings: Settings, visits: list[BestLook]) -> float:
+    """Median seconds from XADD, through one host's maintenance, until another host's matcher knows the new person."""
     keeping, matching = (Recogniser(base, settings, methods.load(settings)) for _ in range(2))
     keeping.refresh()
     matching.refresh()
-    keeper, journal, stop, delays = Keeper(base, settings, keeping), Journal(base, settings), threading.Event(), []
+    maintenance, journal, stop, delays = (
+        Maintenance(base, settings, keeping),
+        Journal(base, settings),
+        threading.Event(),
+        [],
+    )
 
     def keep() -> None:
         while not stop.is_set():
-            keeper.work(0.2)
+            maintenance.work(0.2)
 
     (thread := threading.Thread(target=keep)).start()
     try:

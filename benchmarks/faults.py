@@ -43,7 +43,7 @@ def overload(site: Site, footage: Footage, cameras: int = 12, seconds: float = 4
             until = time.monotonic() + seconds / 2
             while time.monotonic() < until and views.poll(5000):
                 view = msgspec.msgpack.decode(views.recv_multipart()[1], type=View)
-                tallies.setdefault(view.camera, []).append(view.tally)
+                tallies.setdefault(view.camera, []).append(view.counts)
                 delays += [view.delay] if view.delay else []
             memory.append(_without_redis(site.memory()))
     rates = [(each[-1].analysed - each[0].analysed) / seconds for each in tallies.values()]

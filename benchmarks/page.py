@@ -21,7 +21,7 @@ from facecase.settings.loading import load_settings
 from facecase.store import keys
 from facecase.store.store import batches
 from facecase.vision.photos import photo_files, read_photo
-from facecase.visits.journal import Journal, Visit
+from facecase.visits.journal import BestLook, Journal
 from facecase.visits.records import VisitRecord, save_visit
 from tests.support.serving import serving
 from tests.support.stored import identity
@@ -64,7 +64,7 @@ def _fill(base: CaseBase, settings: Settings, data: Path, people_count: int, eve
         pool.starmap(_store_visits, [(settings, people, count, range(start, count, 2)) for start in (0, 1)])
     journal = Journal(base, settings)
     for number in range(_WAITING):
-        visit = Visit(*described[number % 50], added[number % len(added)].case_id, np.ones((7, 7)))
+        visit = BestLook(*described[number % 50], added[number % len(added)].case_id, np.ones((7, 7)))
         journal.append(identity(camera="cam0", near=people[number % len(people)]), visit)
     return people
 

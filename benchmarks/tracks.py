@@ -12,7 +12,7 @@ from benchmarks.timing import parser, print_table
 from facecase.cases.recogniser import decide
 from facecase.methods import Retrieval, scores
 from facecase.methods.examiner import Examiner
-from facecase.pipeline.match.evidence import Evidence, Glimpse
+from facecase.pipeline.match.evidence import Evidence, MatchedLook
 from facecase.settings.loading import load_settings
 from facecase.synthetic.degrade import degrade
 from facecase.synthetic.spoiling import spoil
@@ -30,16 +30,16 @@ FAULTS = ("small", "blurred", "shaken", "compressed", "dim")
 @dataclass
 class Track:
     person: str
-    glimpses: list[Glimpse]
+    looks: list[MatchedLook]
 
     def whole(self) -> Retrieval:
         evidence = Evidence()
-        for glimpse in self.glimpses:
-            evidence.add(glimpse)
+        for look in self.looks:
+            evidence.add(look)
         return evidence.combined()
 
     def best_frame(self) -> Retrieval:
-        best = max(self.glimpses, key=lambda glimpse: (not glimpse.reason, glimpse.quality))
+        best = max(self.looks, key=lambda look: (not look.reason, look.quality))
         return Retrieval(best.retrieval.hits, best.retrieval.occlusion, best.reason)
 
 
@@ -60,15 +60,15 @@ class Trial:
         return choose(faces, photo, "central").face if faces else None
 
     def track(self, person: str, faces: list[Face | None]) -> Track:
-        glimpses = []
+        looks = []
         for face in filter(None, faces):
             description, judged = (
                 self.examiner.describe(face).description,
                 assess(face, self.examiner.method.least_width),
             )
             found = self.index.search(description)
-            glimpses.append(Glimpse(0, 0, (0, 0, 0, 0), face, judged.value, description, judged.reason, found))
-        return Track(person, glimpses)
+            looks.append(MatchedLook(0, 0, (0, 0, 0, 0), face, judged.value, description, judged.reason, found))
+        return Track(person, looks)
 
     def from_photos(self, folder: str) -> Iterator[Track]:
         """Each frame is the photo with another fault of a camera."""
@@ -91,7 +91,7 @@ class Trial:
 
     def named(self, tracks: list[Track], retrieve, needed: float) -> tuple[float, float]:
         """The percentages named right and wrong."""
-        names = [each.glimpses and decide(retrieve(each), self.people, needed, "").person for each in tracks]
+        names = [each.looks and decide(retrieve(each), self.people, needed, "").person for each in tracks]
         right = np.mean([name == each.person for name, each in zip(names, tracks, strict=True)])
         return 100 * right, 100 * (np.mean([bool(name) for name in names]) - right)
 
@@ -109,7 +109,7 @@ def main() -> None:
     strangers = list(itertools.chain(*map(trial.from_photos, ("strangers/bare", "strangers/mask"))))
     default, rows = scores.needed_strength(trial.settings, trial.examiner.method, len(trial.people)), []
     for way in (Track.best_frame, Track.whole):
-        found = [way(track) for track in strangers if track.glimpses]
+        found = [way(track) for track in strangers if track.looks]
         strengths = sorted((each.hits[0].strength for each in found if not each.reason), reverse=True)
         for threshold, needed in (("default", default), ("1% of strangers", strengths[len(strangers) // 100] + 1e-9)):
             named = [trial.named(tracks, way, needed)[0] for tracks in probes.values()]

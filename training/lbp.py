@@ -16,7 +16,7 @@ from facecase.methods import weights
 from facecase.methods.lbp import REFERENCE
 from facecase.methods.lbp.descriptors import movement, multi, picture, posed, unit_means
 from facecase.methods.lbp.layout import LAYOUTS
-from facecase.methods.lbp.reference import Likeness, Sight, centred, shares, steadied
+from facecase.methods.lbp.reference import Likeness, Visibility, centred, shares, steadied
 from facecase.synthetic.covers import cover
 from facecase.vision.face import Face
 from training.cells.people import mirrored
@@ -34,12 +34,12 @@ def main() -> None:
     options.add_argument("folder", type=Path)
     people, faces = zip(*training_faces(options.parse_args().folder), strict=True)
     rng = np.random.default_rng(0)
-    sight = fit_sight(list(faces), rng)
-    likeness = fit_likeness(list(faces), np.unique(people, return_inverse=True)[1], sight, rng)
-    weights.save(REFERENCE, asdict(sight) | asdict(likeness))
+    visibility = fit_sight(list(faces), rng)
+    likeness = fit_likeness(list(faces), np.unique(people, return_inverse=True)[1], visibility, rng)
+    weights.save(REFERENCE, asdict(visibility) | asdict(likeness))
 
 
-def fit_sight(faces: list[Face], rng: Generator) -> Sight:
+def fit_sight(faces: list[Face], rng: Generator) -> Visibility:
     """Learns from covered, spoilt and misplaced faces, in each unit's principal components."""
     samples = (each for face in tqdm(faces, "covers", disable=None) for _ in range(_LOOKS) for each in _look(face, rng))
     units, steps, covered = map(np.array, zip(*samples, strict=True))
@@ -54,7 +54,7 @@ def fit_sight(faces: list[Face], rng: Generator) -> Sight:
     inputs = components.reshape(len(components), -1)
     ridge = 0.2 * len(inputs) * np.eye(inputs.shape[1])
     solved = np.linalg.solve(inputs.T @ inputs + ridge, inputs.T @ (steps * emphasis)).astype(np.float32)
-    return Sight(mean, basis @ textures, texture_bias, covers, cover_bias, basis @ solved.reshape(36, -1, 4))
+    return Visibility(mean, basis @ textures, texture_bias, covers, cover_bias, basis @ solved.reshape(36, -1, 4))
 
 
 def _look(face: Face, rng: Generator) -> list[tuple[np.ndarray, np.ndarray, np.ndarray]]:
@@ -76,7 +76,7 @@ def _look(face: Face, rng: Generator) -> list[tuple[np.ndarray, np.ndarray, np.n
 
 
 def _fit_covers(components: np.ndarray, hidden: np.ndarray) -> list[np.ndarray]:
-    """The two layers of `Sight.visible`, and what they see in the training samples."""
+    """The two layers of `Visibility.visible`, and what they see in the training samples."""
     torch.manual_seed(0)
     inputs, targets = torch.from_numpy(components), torch.from_numpy(hidden)
     textures, texture_bias = 0.05 * torch.randn(36, _COMPONENTS, _TEXTURES), torch.zeros(36, _TEXTURES)
@@ -99,12 +99,12 @@ def _fit_covers(components: np.ndarray, hidden: np.ndarray) -> list[np.ndarray]:
     return [array.detach().numpy() for array in (*layers, visible)]
 
 
-def fit_likeness(faces: list[Face], people: np.ndarray, sight: Sight, rng: Generator) -> Likeness:
+def fit_likeness(faces: list[Face], people: np.ndarray, visibility: Visibility, rng: Generator) -> Likeness:
     """Regularised discriminant axes for each unit, then the factors that vary most between photos of one person."""
 
     def units_of(face: Face) -> np.ndarray:
         grey, pose = posed(face)
-        return steadied(grey, sight.refined(grey, pose))
+        return steadied(grey, visibility.refined(grey, pose))
 
     looks = (
         (face, mirrored(face), replace(face, image=varied(face.image, face.landmarks, rng)))

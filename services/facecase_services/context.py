@@ -1,6 +1,5 @@
 """What a service is given to work with, whether the supervisor started it or `facecase service` did."""
 
-import os
 import threading
 import time
 from collections.abc import Callable
@@ -9,6 +8,7 @@ from pathlib import Path
 import msgspec
 import zmq
 
+from facecase.host.files import whole_file
 from facecase.pipeline.sockets import Socket, Sockets
 from facecase.settings import Settings
 
@@ -60,6 +60,5 @@ class Context:
 
 def list_processes(folder: Path, processes: list[Process]) -> None:
     """Writes what `Context.processes` reads."""
-    draft = folder / f"processes.{os.getpid()}"
-    draft.write_bytes(msgspec.json.encode(processes))
-    draft.replace(folder / "processes.json")
+    with whole_file(folder / "processes.json") as file:
+        file.write(msgspec.json.encode(processes))

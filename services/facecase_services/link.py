@@ -10,29 +10,29 @@ import zmq
 
 from facecase.events import new_id
 from facecase.pipeline import wire
-from facecase.pipeline.wire import Frame, Sighting, Wishes
+from facecase.pipeline.wire import Feedback, Frame, TrackedFrame
 from facecase.settings.pipeline import Link
 from facecase_services.context import Context
 
 log = logging.getLogger(__name__)
-Message = TypeVar("Message", Frame, Sighting)
+Message = TypeVar("Message", Frame, TrackedFrame)
 
 _RESEND = 1.0
 _PATIENCE_WHEN_STOPPING = 2.0
 
 
-class Sender:
+class LinkSender:
     """Sends a message again until it is answered, so that a stage that restarts loses nothing that was under way."""
 
     def __init__(self, context: Context, link: Link) -> None:
-        self.wishes = Wishes()
+        self.feedback = Feedback()
         """The latest answer."""
         self._context = context
         self._socket = context.sockets.connect(link, zmq.DEALER, immediate=1, sndhwm=1, reconnect_ivl=50)
         self._under_way: tuple[bytes, bytearray] | None = None
         self._resend_at = 0.0
 
-    def send(self, message: Frame | Sighting) -> None:
+    def send(self, message: Frame | TrackedFrame) -> None:
         """Call it only when `free`."""
         self._under_way = new_id().encode(), wire.encode(message)
         self._transmit(self._under_way)
@@ -44,7 +44,7 @@ class Sender:
             if len(parts) == 2 and parts[0] == self._under_way[0]:
                 self._under_way = None
                 try:
-                    self.wishes = wire.decode(parts[1], Wishes)
+                    self.feedback = wire.decode(parts[1], Feedback)
                 except wire.BadMessage as error:
                     log.warning("skipped a bad answer: %s", error)
         if self._under_way and time.monotonic() >= self._resend_at:
@@ -60,10 +60,10 @@ class Sender:
             if patience <= 0:
                 self._under_way = None
 
-    def pass_on(self, sighting: Sighting, seconds: float) -> None:
-        """Waits until free and sends. It then waits at most `seconds` for the answer, so that wishes travel fast."""
+    def pass_on(self, tracked: TrackedFrame, seconds: float) -> None:
+        """Waits until free and sends. It then waits at most `seconds` for the answer, so that feedback travel fast."""
         self.wait(self._context.beat)
-        self.send(sighting)
+        self.send(tracked)
         self.free(seconds)
 
     def close(self) -> None:
@@ -77,7 +77,7 @@ class Sender:
             self._resend_at = 0.0
 
 
-class Receiver(Generic[Message]):
+class LinkReceiver(Generic[Message]):
     """Hands each message to a stage once, and answers it. Bad messages are counted and skipped."""
 
     def __init__(self, context: Context, link: Link, kind: type[Message]) -> None:
@@ -87,7 +87,7 @@ class Receiver(Generic[Message]):
         self._answers: OrderedDict[bytes, bytearray] = OrderedDict()
         self._bad = 0
 
-    def receive(self, stage: Callable[[Message], Wishes], seconds: float = 1.0) -> None:
+    def receive(self, stage: Callable[[Message], Feedback], seconds: float = 1.0) -> None:
         """Waits at most `seconds` for one message."""
         if not self.socket.poll(round(seconds * 1000)):
             return
@@ -102,14 +102,14 @@ class Receiver(Generic[Message]):
                 self._answers.popitem(last=False)
         self.socket.send_multipart([sender, serial, self._answers[serial]])
 
-    def _handle(self, stage: Callable[[Message], Wishes], body: memoryview) -> Wishes:
+    def _handle(self, stage: Callable[[Message], Feedback], body: memoryview) -> Feedback:
         try:
             message = wire.decode(body, self._kind)
             message.stamp.bad_messages[self._link] = self._bad
             return stage(message)
         except Exception as error:  # were the stage to die of it, the sender would repeat it for ever
             self._skip(f"{type(error).__name__}: {error}")
-            return Wishes()
+            return Feedback()
 
     def _skip(self, reason: str) -> None:
         self._bad += 1

@@ -10,7 +10,6 @@ from msgspec.structs import replace
 from facecase.archive.transfer import export_archive, import_archive
 from facecase.cases import people
 from facecase.cases.base import open_base
-from facecase.cases.counts import counts
 from facecase.errors import Refused
 from facecase.privacy.forgetting import forget
 from tests.support.drawn import drawn_case
@@ -125,9 +124,9 @@ def test_a_hostile_archive_writes_nothing_outside_the_base(base, other, tmp_path
         files |= each
     monkeypatch.chdir(tmp_path / "other")
     before = set(tmp_path.parent.rglob("*escape*")), other.crop(victim.case_id)
-    tally = import_archive(other, zipped(files))
-    assert len(tally.refused) == len(refused)
-    assert all(line.isprintable() for line in tally.refused)
+    counts = import_archive(other, zipped(files))
+    assert len(counts.refused) == len(refused)
+    assert all(line.isprintable() for line in counts.refused)
     assert (set(tmp_path.parent.rglob("*escape*")), other.crop(victim.case_id)) == before
     assert all(key.startswith(b"facecase:") for key in other.client.scan_iter())
     assert other.case_counts([victim.person, good.person]) == [1, 1]

@@ -5,12 +5,12 @@ from types import SimpleNamespace
 
 import psutil
 
-from facecase.pipeline.wire import Frame, Wishes
+from facecase.pipeline.wire import Feedback, Frame
 from facecase.settings.pipeline import Camera
 from facecase_services.capture import watcher
 from facecase_services.context import Context
 from facecase_services.demo.rtsp import RtspServer
-from facecase_services.link import Receiver
+from facecase_services.link import LinkReceiver
 from tests.support.waiting import free_port
 
 
@@ -28,8 +28,8 @@ def test_a_camera_that_is_down_for_an_hour_is_tried_steadily_and_taken_up_again(
     settings, recording, monkeypatch, caplog
 ):
     port, context, stamps, tries = free_port(), Context(settings), [], []
-    receiver = Receiver(context, "detect", Frame)
-    camera = watcher.Watcher(context, "door", Camera(f"rtsp://127.0.0.1:{port}/"))
+    receiver = LinkReceiver(context, "detect", Frame)
+    camera = watcher.CameraThread(context, "door", Camera(f"rtsp://127.0.0.1:{port}/"))
     clock = camera.stopping = Hurried()
     real_feed = watcher.Feed
     monkeypatch.setattr(watcher, "Feed", lambda *given: tries.append(clock.waited) or real_feed(*given))
@@ -40,7 +40,7 @@ def test_a_camera_that_is_down_for_an_hour_is_tried_steadily_and_taken_up_again(
     def serve_until(condition):
         while not condition():
             assert camera.is_alive() or clock.is_set()
-            receiver.receive(lambda frame: stamps.append(frame.stamp) or Wishes(), 0.1)
+            receiver.receive(lambda frame: stamps.append(frame.stamp) or Feedback(), 0.1)
 
     video = recording()
     camera.start()

@@ -8,29 +8,29 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from facecase.pipeline import wire
-from facecase.pipeline.views import Tally
+from facecase.pipeline.views import FrameCounts
 from facecase.tracking.scope import Scope
 from facecase.vision.face import TEMPLATE, Face
 from facecase.vision.picture import Picture
 
-STAMP = wire.Stamp("door", "1", True, None, 1.0, 1.0, Scope((64, 48)), Tally())
+STAMP = wire.Stamp("door", "1", True, None, 1.0, 1.0, Scope((64, 48)), FrameCounts())
 PLANES = [
     np.arange(rows * columns, dtype=np.uint8).reshape(rows, columns) for rows, columns in ((5, 7), (3, 4), (3, 4))
 ]
 FRAME = wire.Frame(STAMP, [Picture(*PLANES, False, False, 2, 4)])
 LOOK = wire.Look(Face(np.ones((3, 3, 3), np.uint8), TEMPLATE, 50, 0.9), 0.5, None)
-SIGHTING = wire.Sighting(STAMP, [wire.TrackState("t", (1, 2, 3, 4), TEMPLATE.tolist(), 0, 1, False, LOOK)])
+TRACKED = wire.TrackedFrame(STAMP, [wire.TrackState("t", (1, 2, 3, 4), TEMPLATE.tolist(), 0, 1, False, LOOK)])
 
 
 def test_arrays_survive():
     (region,) = wire.decode(wire.encode(FRAME), wire.Frame).regions
     assert region.box == (2, 4, 7, 5) and np.array_equal(region.y, PLANES[0])
-    face = wire.decode(wire.encode(SIGHTING), wire.Sighting).tracks[0].look.face
+    face = wire.decode(wire.encode(TRACKED), wire.TrackedFrame).tracks[0].look.face
     assert np.array_equal(face.landmarks, TEMPLATE)
 
 
 @settings(max_examples=1500)
-@given(st.sampled_from([FRAME, SIGHTING]), st.lists(st.tuples(st.integers(0, 600), st.binary(max_size=5)), max_size=3))
+@given(st.sampled_from([FRAME, TRACKED]), st.lists(st.tuples(st.integers(0, 600), st.binary(max_size=5)), max_size=3))
 def test_a_damaged_message_is_refused_in_little_memory(message, damage):
     data = wire.encode(message)
     for at, patch in damage:

@@ -11,7 +11,7 @@ from facecase.cases.counts import counts
 from facecase.cases.crops import Crop
 from facecase.errors import Unavailable
 from facecase.methods.examiner import Examiner
-from facecase.pipeline.match.maintenance import Keeper
+from facecase.pipeline.match.maintenance import Maintenance
 from facecase.privacy.forgetting import forget
 from facecase.reviews import records as reviews
 from facecase.reviews.records import Review
@@ -125,7 +125,7 @@ def test_work_in_flight_brings_nobody_back(site):
 
 
 @pytest.mark.parametrize("step", ["_Scrub._amend_cases", "rewrite_files"])
-@pytest.mark.parametrize("finisher", ["keeper", "command"])
+@pytest.mark.parametrize("finisher", ["maintenance", "command"])
 def test_an_erasure_that_is_cut_short_is_finished(site, cli, monkeypatch, step, finisher):
     def fail(*_):
         raise Unavailable("gone")
@@ -137,9 +137,9 @@ def test_an_erasure_that_is_cut_short_is_finished(site, cli, monkeypatch, step, 
         forget(site.base, site.settings, GRACE)
     assert site.decide(GRACE).candidates == []
     assert files_holding(site.settings.data_folder, b"Hopper")
-    if finisher == "keeper":
+    if finisher == "maintenance":
         site.base.client.set(keys.REWRITTEN, 1)
-        Keeper(site.base, site.settings, site.recogniser).tidy(0)
+        Maintenance(site.base, site.settings, site.recogniser).tidy(0)
     else:
         assert "Finished an erasure" in cli("forget", GRACE, "--yes").stdout
     assert not files_holding(site.settings.data_folder, *traces(site.looks))

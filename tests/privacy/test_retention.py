@@ -4,7 +4,7 @@ from facecase.archive.transfer import import_archive
 from facecase.cases import people
 from facecase.cases.counts import counts
 from facecase.events import timestamp
-from facecase.pipeline.match.maintenance import Keeper
+from facecase.pipeline.match.maintenance import Maintenance
 from facecase.privacy.retention import DAY, expire, retire_descriptions
 from facecase.settings.retention import Backup, Retention
 from facecase.store import keys
@@ -26,7 +26,7 @@ def test_each_thing_goes_at_its_default_time_and_nothing_is_left_over(site):
         now = counts(base)
         return now.crops, now.waiting, now.events, now.vetoes, base.ask("XLEN", keys.RESULTS)
 
-    assert 71 * 3600 < base.ask("TTL", keys.sighting(waiting.track)) <= 72 * 3600
+    assert 71 * 3600 < base.ask("TTL", keys.kept_look(waiting.track)) <= 72 * 3600
     assert after(2.9) == (3, 1, 4, 1, 1)
     assert after(3.1) == after(29.9) == (0, 0, 4, 1, 1)
     assert "no longer kept" in site.review(person=EILEEN, event=waiting.id).reason
@@ -45,7 +45,7 @@ def test_descriptions_that_no_pipeline_uses_are_dropped(site):
         base.cache_descriptions(key, {case: site.looks.of(GRACE)[1]})
 
     def cached_after(days):
-        Keeper(base, site.settings, site.recogniser).tidy(start + days * DAY)
+        Maintenance(base, site.settings, site.recogniser).tidy(start + days * DAY)
         assert len(base.client.keys(keys.descriptions("*"))) == base.ask("SCARD", keys.METHODS)
         return set(base.texts("SMEMBERS", keys.METHODS))
 
@@ -71,26 +71,28 @@ def test_no_crop_hours_keeps_no_picture(site):
 
 def test_expired_people_and_crops_leave_the_disk(site):
     site.visit(EILEEN)
-    keeper = Keeper(site.base, site.settings, site.recogniser)
-    keeper.tidy(time.time() + 4 * DAY)
+    maintenance = Maintenance(site.base, site.settings, site.recogniser)
+    maintenance.tidy(time.time() + 4 * DAY)
     assert not files_holding(site.settings.data_folder, b"JFIF")
     site.enrol(GRACE)
     people.set_expiry(site.base, GRACE, timestamp(time.time() + DAY))
-    keeper.tidy(time.time())
+    maintenance.tidy(time.time())
     assert site.base.people()
-    keeper.tidy(time.time() + 2 * DAY)
+    maintenance.tidy(time.time() + 2 * DAY)
     assert not files_holding(site.settings.data_folder, b"Hopper", b"JFIF")
 
 
 def test_backups_follow_their_schedule(site, tmp_path):
     folder, start = tmp_path / "backups", time.time()
-    keeper = Keeper(site.base, site.with_settings(backup=Backup(str(folder), keep=2)).settings, site.recogniser)
-    keeper.tidy(start)
+    maintenance = Maintenance(
+        site.base, site.with_settings(backup=Backup(str(folder), keep=2)).settings, site.recogniser
+    )
+    maintenance.tidy(start)
     (folder / "facecase-mine.zip").touch()
     site.enrol(GRACE)
     sizes = []
     for hours in (0, 23, 25, 50):
-        keeper.tidy(start + hours * 3600)
+        maintenance.tidy(start + hours * 3600)
         sizes.append(len(list(folder.iterdir())))
     assert sizes == [2, 2, 3, 3]
     assert site.base.ask("HLEN", keys.EXPORTS) == 2
@@ -99,7 +101,9 @@ def test_backups_follow_their_schedule(site, tmp_path):
 
 def test_a_failing_backup_is_told_once(site, tmp_path, caplog):
     (tmp_path / "file").touch()
-    keeper = Keeper(site.base, site.with_settings(backup=Backup(str(tmp_path / "file"))).settings, site.recogniser)
-    keeper.tidy(time.time())
-    keeper.tidy(time.time())
+    maintenance = Maintenance(
+        site.base, site.with_settings(backup=Backup(str(tmp_path / "file"))).settings, site.recogniser
+    )
+    maintenance.tidy(time.time())
+    maintenance.tidy(time.time())
     assert caplog.text.count("cannot keep backups") == 1

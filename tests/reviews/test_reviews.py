@@ -8,7 +8,7 @@ import pytest
 
 from facecase.cases.base import open_base
 from facecase.cases.counts import counts
-from facecase.pipeline.match.maintenance import Keeper
+from facecase.pipeline.match.maintenance import Maintenance
 from facecase.privacy.scrubbing import finish_erasures
 from facecase.reviews import records as reviews
 from facecase.reviews.records import Review
@@ -26,7 +26,7 @@ def results(base):
     return [{name.decode(): value.decode() for name, value in fields.items()} for _, fields in entries]
 
 
-def test_reviews_pushed_with_redis_cli_wait_for_a_keeper(site, program):
+def test_reviews_pushed_with_redis_cli_wait_for_a_matcher(site, program):
     def push(*words, image=None):
         command = [program("redis-cli"), "-s", f"{site.settings.data}/redis.sock", *["-x"] * bool(image)]
         done = subprocess.run([*command, "XADD", keys.REVIEWS, "*", *words], input=image, capture_output=True)
@@ -35,7 +35,7 @@ def test_reviews_pushed_with_redis_cli_wait_for_a_keeper(site, program):
     event = site.visit(GRACE, "masked")
     first = push("person", GRACE, "event", event.id, "reviewer", "night shift")
     second = push("person", "Zoë O'Neil", "image", image=site.looks.jpeg(EILEEN))
-    Keeper(site.base, site.settings, site.recogniser).work(0.01)
+    Maintenance(site.base, site.settings, site.recogniser).work(0.01)
     found = results(site.base)
     assert [(each["review"], each["status"], each["new_person"]) for each in found] == [
         (first, "applied", "1"),
@@ -53,7 +53,7 @@ def test_catching_up_leaves_no_review_waiting_and_the_recogniser_taught(site):
     for _ in range(25):
         reviews.submit(site.base, Review(person="no face"))
     reviews.submit(site.base, Review(person=GRACE, image=site.looks.jpeg(GRACE)))
-    Keeper(site.base, site.settings, site.recogniser).catch_up()
+    Maintenance(site.base, site.settings, site.recogniser).catch_up()
     assert (counts(site.base).reviews, len(site.recogniser)) == (0, 1)
 
 

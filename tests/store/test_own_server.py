@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from facecase.archive.transfer import export_archive, import_archive
 from facecase.cases.base import open_base
 from facecase.errors import ConfigError, Unavailable
-from facecase.pipeline.match.maintenance import Keeper
+from facecase.pipeline.match.maintenance import Maintenance
 from facecase.privacy.forgetting import forget
 from facecase.store import keys
 from facecase.store.address import parse_address
@@ -116,7 +116,7 @@ def test_the_documented_acl_is_enough_and_forget_lists_what_it_denies(settings, 
         site = Site(base, settings, looks)
         grace = site.enrol(GRACE).person
         assert site.review(person=EILEEN, event=site.visit(EILEEN).id).status == "applied"
-        Keeper(base, settings, site.recogniser).tidy(2e9)
+        Maintenance(base, settings, site.recogniser).tidy(2e9)
         assert forget(base, settings, grace.person_id) == []
         assert server.ask("ACL", "LOG") == []
         export_archive(base, tmp_path / "all.zip")

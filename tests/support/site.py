@@ -17,7 +17,7 @@ from facecase.settings import Settings
 from facecase.synthetic.covers import cover
 from facecase.synthetic.portraits import NAMES, portrait
 from facecase.vision.photos import read_photo
-from facecase.visits.journal import Journal, Visit
+from facecase.visits.journal import BestLook, Journal
 from tests.support.servers import OwnServer
 
 EILEEN, GRACE = NAMES
@@ -98,7 +98,7 @@ class Site:
         values |= {"id": new_id(), "seq": next(self._seq), "time": timestamp(at or time.time()), "media_time": 0.0}
         values |= {"camera": "door", "track": new_id(), "box": (0, 0, 90, 90)} | fields
         event = LeftEvent(duration=1.0, **values) if left else IdentityEvent(**values)
-        return event, Visit(*self.looks.of(who, look), self.looks.method.key, None)
+        return event, BestLook(*self.looks.of(who, look), self.looks.method.key, None)
 
     def visit(self, who, look="plain", **fields):
         event, visit = self.event(who, look, **fields)

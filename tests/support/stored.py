@@ -10,7 +10,7 @@ from facecase.events import CameraEvent, Candidate, IdentityEvent, Occlusion, ne
 from facecase.methods import Description
 from facecase.synthetic.portraits import portrait
 from facecase.vision.face import TEMPLATE, Face
-from facecase.visits.journal import Journal, Visit
+from facecase.visits.journal import BestLook, Journal
 
 
 def jpeg(*names):
@@ -50,5 +50,5 @@ def camera_event(up, camera="door"):
 
 
 def store(base, settings, event, face=None):
-    Journal(base, settings).append(event, face and Visit(face, Description(b""), "none", None))
+    Journal(base, settings).append(event, face and BestLook(face, Description(b""), "none", None))
     return event

@@ -1,13 +1,13 @@
 import numpy as np
 
-from facecase.tracking.tracker import Spot, Tracker
+from facecase.tracking.tracker import TrackedDetection, Tracker
 from facecase.vision.face import TEMPLATE, Detection
 
 ADA, BOB, WALL = np.eye(3)
 
 
 def spot(x, patch=ADA):
-    return Spot(Detection((x, 100, 100, 120), TEMPLATE, 0.9), patch)
+    return TrackedDetection(Detection((x, 100, 100, 120), TEMPLATE, 0.9), patch)
 
 
 def looked(_):

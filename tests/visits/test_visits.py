@@ -39,7 +39,7 @@ def test_a_track_is_one_visit_with_its_latest_word_and_crop(site):
     last = site.visit(GRACE, left=True, track=first.track)
     (visit,) = visits.visits(site.base)
     assert (visit.event, visit.person, visit) == (last, grace, visits.find_visit(site.base, first.id))
-    assert visits.sighting(site.base, first.track).description == site.looks.of(GRACE)[1].data
+    assert visits.kept_look(site.base, first.track).description == site.looks.of(GRACE)[1].data
     assert visits.visits(site.base, status="unknown") == review_queue(site.base) == []
     assert (counts(site.base).waiting, counts(site.base).groups) == (0, 0)
 

@@ -8,7 +8,7 @@ import pytest
 from facecase.errors import Refused
 from facecase.events import timestamp
 from facecase.synthetic.portraits import NAMES
-from facecase_services.web.photo_worker import Identify, Workshop
+from facecase_services.web.photo_worker import Identify, PhotoWorker
 from facecase_services.web.tokens import Holder, Tokens
 from tests.support.stored import add_person, identity, jpeg, noise_face, store
 from tests.support.waiting import eventually
@@ -172,10 +172,10 @@ def test_the_web_process_holds_no_model(web, web_base):
     assert not any(library in mapped for library in ("onnxruntime", "llvmlite", "dlib"))
 
 
-def test_the_workshop_ends_when_idle_and_starts_again(settings):
+def test_the_photo_worker_ends_when_idle_and_starts_again(settings):
     others = set(psutil.Process().children())
-    workshop = Workshop(settings, idle=0.2)
+    photo_worker = PhotoWorker(settings, idle=0.2)
     for _ in range(2):
         with pytest.raises(Refused):
-            workshop.do(Identify(b"not a photo"))
+            photo_worker.do(Identify(b"not a photo"))
         eventually(lambda: set(psutil.Process().children()) <= others)

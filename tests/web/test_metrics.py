@@ -8,7 +8,7 @@ import zmq
 from msgspec.structs import replace
 
 from facecase.pipeline.sockets import Sockets
-from facecase.pipeline.views import Tally, View, picture_topic
+from facecase.pipeline.views import FrameCounts, View, picture_topic
 from facecase.settings import Settings
 from facecase_services.demo.clip import write_clip
 from facecase_services.demo.rtsp import Recording, RtspServer
@@ -117,9 +117,9 @@ def test_health_fails_and_the_api_says_why_while_redis_is_away(settings, program
 
 def test_counters_go_on_when_capture_starts_again():
     metrics, last = PipelineMetrics(), None
-    start = View("door", True, None, 0, (1, 1), [], (0, 0, 1, 1), Tally(), {}, None, {})
+    start = View("door", True, None, 0, (1, 1), [], (0, 0, 1, 1), FrameCounts(), {}, None, {})
     for read, reason in ((10, None), (25, None), (25, "lost"), (25, "refused"), (4, None), (4, "lost")):
-        view = replace(start, tally=Tally(read), up=not reason, reason=reason)
+        view = replace(start, counts=FrameCounts(read), up=not reason, reason=reason)
         metrics.observe(view, last)
         last = view
     assert metrics.registry.get_sample_value("facecase_frames_read_total", {"camera": "door"}) == 29

@@ -16,7 +16,7 @@ from facecase.vision.detector import load_detector
 from training.cells import adapters, aligner
 from training.cells.people import Portrait, steadied
 
-STEPS = ("scout", "adapters", "calibration")
+STEPS = ("aligner", "adapters", "calibration")
 
 
 def main() -> None:
@@ -31,9 +31,9 @@ def main() -> None:
     portraits = [Portrait(name, face) for name, face in labelled_faces(arguments.photos, detector)]
     if steps != ["calibration"]:
         taught = [Portrait(each.person, steadied(each.face, detector)) for each in portraits if not each.held_out]
-    if "scout" in steps:
+    if "aligner" in steps:
         torch.manual_seed(0)
-        shipped.SCOUT.write_bytes(aligner.fit([each.face for each in taught], detector, np.random.default_rng(0)))
+        shipped.ALIGNER.write_bytes(aligner.fit([each.face for each in taught], detector, np.random.default_rng(0)))
     if "adapters" in steps:
         torch.manual_seed(0)
         layers, head = sface.read(models.require(models.SFACE, settings))

@@ -180,7 +180,7 @@ def sittings(portraits: list[Portrait], rng: Generator) -> Iterator[Sitting]:
 
 
 def look(sitting: Sitting, rng: Generator) -> tuple[np.ndarray, np.ndarray]:
-    """The face as a camera and the scout might give it, and which of its cells are visible."""
+    """The face as a camera and the aligner might give it, and which of its cells are visible."""
     image, hidden = sitting.canvas, np.zeros((_CANVAS, _CANVAS), np.float32)
     for kind in some_covers(_COVERS, rng):
         image, alpha = cover(image, sitting.landmarks, kind, rng)

@@ -1,4 +1,4 @@
-"""Fits the scout on drawn covers, starting from the landmarks that the detector really gives under them."""
+"""Fits the aligner on drawn covers, starting from the landmarks that the detector really gives under them."""
 
 import io
 from dataclasses import dataclass, replace
@@ -27,7 +27,7 @@ _EXAMPLES = 80_000
 _STEPS = 20_000
 _BATCH = 64
 _SORTING_STEP = 500
-"""By this step the scout knows sunglasses and hands, and has not yet learnt that real ones are labelled as skin."""
+"""By this step the aligner knows sunglasses and hands, and has not yet learnt that real ones are labelled as skin."""
 
 
 @dataclass(frozen=True)
@@ -72,7 +72,7 @@ class Network(nn.Module):
 
 
 def fit(faces: list[Face], detector: Detector, rng: Generator) -> bytes:
-    """The scout's file."""
+    """The aligner's file."""
     return _exported(_taught(faces, _examples(faces, _EXAMPLES, detector, rng), _STEPS, rng))
 
 
@@ -95,7 +95,7 @@ def _taught(faces: list[Face], made: list[Example], steps: int, rng: Generator) 
     optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.05, fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 3e-3, total_steps=steps, pct_start=0.05)
     already_hidden = torch.zeros(len(faces), 1, 16, 16, dtype=torch.bool)
-    for step in (progress := trange(steps, desc="scout", mininterval=10)):
+    for step in (progress := trange(steps, desc="aligner", mininterval=10)):
         if step == _SORTING_STEP:
             already_hidden = _already_hidden(network, faces)
         batch = [made[index] for index in rng.integers(len(made), size=_BATCH)]

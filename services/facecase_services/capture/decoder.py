@@ -12,7 +12,7 @@ from av.video.frame import PictureType
 from av.video.reformatter import ColorRange, Colorspace, VideoReformatter
 from av.video.stream import VideoStream
 
-from facecase.pipeline.views import Tally
+from facecase.pipeline.views import FrameCounts
 from facecase.vision.picture import Picture
 
 _MOST_IDLE_BYTES = 8000
@@ -57,14 +57,14 @@ class Clock:
 class Decoder:
     """Packets are held undecoded until a frame is needed, and a key frame discards those that never were."""
 
-    def __init__(self, stream: VideoStream, tally: Tally) -> None:
+    def __init__(self, stream: VideoStream, counts: FrameCounts) -> None:
         self.in_order = False
         """Whether each packet gives its own frame at once. Otherwise, as with B-frames, none is held."""
         self._codec = stream.codec_context
         # FFmpeg stamps MJPEG over HTTP at 25 frames a second, whatever its rate.
         self._tick = 0.0 if stream.container.format.name == "mpjpeg" else float(stream.time_base or 0)
         self._clock = Clock(1 / float(stream.guessed_rate or 25))
-        self._tally = tally
+        self._counts = counts
         self._frames_stand_alone = self._codec.codec.intra_only
         self._reformatter = VideoReformatter()
         self._held: list[av.Packet[Any]] = []
@@ -96,7 +96,7 @@ class Decoder:
 
     def feed(self, packet: "av.Packet[Any]", arrived: float | None, needed: bool, resting: bool) -> Iterator[Moment]:
         """A held packet repeats the last frame. A `needed` one is held only if all since that frame were `resting`."""
-        self._tally.read += packet.size > 0
+        self._counts.read += packet.size > 0
         if self._frames_stand_alone or (packet.is_keyframe and self._whole_key_frames > 1):
             self._held.clear()
         self._outdated |= not resting
@@ -129,7 +129,7 @@ class Decoder:
         try:
             frames = self._codec.decode(packet)
         except av.FFmpegError:
-            self._tally.damaged += 1
+            self._counts.damaged += 1
             frames = []
         self.in_order = [frame.pts for frame in frames] == [packet.pts] and not self._codec.has_b_frames
         if packet.is_keyframe and frames:

@@ -8,7 +8,7 @@ from typing import Any
 
 import av
 
-from facecase.pipeline.views import Tally
+from facecase.pipeline.views import FrameCounts
 from facecase.settings.sources import Source
 from facecase_services.capture.decoder import Decoder
 from facecase_services.capture.source import CameraDown, opened
@@ -28,8 +28,8 @@ class Arrival:
 class Feed:
     """One connection. When its reader falls a second behind, packets are dropped up to the next key frame."""
 
-    def __init__(self, origin: Source, hardware: str | None, tally: Tally) -> None:
-        self._tally = tally
+    def __init__(self, origin: Source, hardware: str | None, counts: FrameCounts) -> None:
+        self._counts = counts
         self._arrivals: queue.SimpleQueue[Arrival | CameraDown] = queue.SimpleQueue()
         self._closed = False
         self._skipping = False
@@ -46,8 +46,8 @@ class Feed:
         late = time.monotonic() - arrival.time > _MOST_LAG
         self._skipping = late or (self._skipping and not arrival.packet.is_keyframe)
         if self._skipping:
-            self._tally.read += 1
-            self._tally.dropped += 1
+            self._counts.read += 1
+            self._counts.dropped += 1
             return None
         return arrival
 
@@ -58,7 +58,7 @@ class Feed:
         ending = CameraDown(f"{origin.label} ended the stream")
         try:
             with opened(origin, hardware) as (container, stream):
-                decoder = Decoder(stream, self._tally)
+                decoder = Decoder(stream, self._counts)
                 for packet in container.demux(stream):
                     if self._closed or self._arrivals.qsize() > _MOST_WAITING:
                         break

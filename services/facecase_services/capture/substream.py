@@ -6,7 +6,7 @@ import threading
 import time
 
 from facecase.pipeline.capture.gate import INTERVAL
-from facecase.pipeline.views import Tally
+from facecase.pipeline.views import FrameCounts
 from facecase.settings.pipeline import Camera
 from facecase.settings.sources import source
 from facecase.tracking.motion import Motion
@@ -33,7 +33,7 @@ class Substream:
     def _watch(self, name: str, camera: Camera, stopping: threading.Event) -> None:
         reported = -math.inf
         while not stopping.is_set():
-            feed = Feed(source(camera, substream=True), None, Tally())
+            feed = Feed(source(camera, substream=True), None, FrameCounts())
             try:
                 self._follow(feed, camera, stopping)
             except CameraDown as error:

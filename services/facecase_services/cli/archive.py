@@ -21,8 +21,8 @@ def export_command(settings: Settings, file: Path, person: str | None) -> None:
     from facecase.cases.base import open_base
 
     with open_base(settings) as base:
-        tally = export_archive(base, file, None if person is None else base.find(person).person_id)
-    click.echo(f"Exported {tally} to {click.format_filename(file)}.")
+        counts = export_archive(base, file, None if person is None else base.find(person).person_id)
+    click.echo(f"Exported {counts} to {click.format_filename(file)}.")
 
 
 @click.command("import")
@@ -38,9 +38,9 @@ def import_command(settings: Settings, file: Path, forgotten: bool) -> None:
     from facecase.cases.base import open_base
 
     with open_base(settings) as base:
-        tally = import_archive(base, file, forgotten=forgotten)
-    for line in tally.refused[:100]:
+        counts = import_archive(base, file, forgotten=forgotten)
+    for line in counts.refused[:100]:
         click.echo(f"facecase: {line}", err=True)
-    click.echo(f"Imported {tally}" + (f"; {len(tally.refused)} refused." if tally.refused else "."))
-    if tally.refused:
+    click.echo(f"Imported {counts}" + (f"; {len(counts.refused)} refused." if counts.refused else "."))
+    if counts.refused:
         click.get_current_context().exit(1)

@@ -39,7 +39,7 @@ def list_queue(settings: Settings, limit: int, crops: Path | None, as_json: bool
     """
     from facecase.cases.base import open_base
     from facecase.visits.queue import review_queue
-    from facecase.visits.records import sighting
+    from facecase.visits.records import kept_look
 
     rows = []
     with open_base(settings) as base:
@@ -51,7 +51,7 @@ def list_queue(settings: Settings, limit: int, crops: Path | None, as_json: bool
                 | {"visits": group.size, "nearest": best and best.person, "score": best and best.score}
                 | {"reason": event.reason, "group": group.group_id, "events": [each.event.id for each in group.visits]}
             )
-            if crops and event.id.isalnum() and (seen := sighting(base, event.track)):
+            if crops and event.id.isalnum() and (seen := kept_look(base, event.track)):
                 _save(crops / f"{event.id}.jpg", seen.crop.jpeg)
     columns = ("event", "time", "camera", "status", "visits", "nearest", "score", "reason")
     print_rows(rows, columns, as_json, "No visit waits for a review.")

@@ -5,26 +5,26 @@ import time
 import numpy as np
 
 from facecase import methods
-from facecase.pipeline.wire import Sighting, Wishes
+from facecase.pipeline.wire import Feedback, TrackedFrame
 from facecase.vision.face import TEMPLATE, Face
 from facecase_services.context import Context
-from facecase_services.link import Receiver, Sender
+from facecase_services.link import LinkReceiver, LinkSender
 
 
 def serve(context: Context) -> None:
-    receiver, sender = Receiver(context, "extract", Sighting), Sender(context, "match")
+    receiver, sender = LinkReceiver(context, "extract", TrackedFrame), LinkSender(context, "match")
     describer = methods.load(context.settings).describer()
     blank = Face(np.zeros((112, 112, 3), np.uint8), TEMPLATE, 112, 1)
     describer.describe(blank)  # compiles kernels now, not while the first visitor waits
 
-    def stage(sighting: Sighting) -> Wishes:
+    def stage(tracked: TrackedFrame) -> Feedback:
         began = time.perf_counter()
-        for track in sighting.tracks:
+        for track in tracked.tracks:
             if track.look:
                 track.look.description = describer.describe(track.look.face)
-                sighting.stamp.stages["extract"] = time.perf_counter() - began
-        sender.pass_on(sighting, 0.02)
-        return sender.wishes
+                tracked.stamp.stages["extract"] = time.perf_counter() - began
+        sender.pass_on(tracked, 0.02)
+        return sender.feedback
 
     while not context.stopping.is_set():
         context.beat()

@@ -5,16 +5,16 @@ import logging
 from facecase import methods
 from facecase.cases.base import open_base
 from facecase.cases.recogniser import Recogniser
-from facecase.pipeline.match.maintenance import Keeper
-from facecase.pipeline.wire import Sighting
+from facecase.pipeline.match.maintenance import Maintenance
+from facecase.pipeline.wire import TrackedFrame
 from facecase.store.connection import LONGEST_BLOCK
 from facecase.visits.journal import Journal
 from facecase_services.context import Context
-from facecase_services.link import Receiver
+from facecase_services.link import LinkReceiver
 from facecase_services.match import chores
 from facecase_services.match.cameras import RECONSIDER_EVERY, Cameras
-from facecase_services.match.publisher import Herald
-from facecase_services.match.views import Screen
+from facecase_services.match.publisher import EventPublisher
+from facecase_services.match.views import ViewPublisher
 
 log = logging.getLogger(__name__)
 
@@ -25,23 +25,23 @@ def serve(context: Context) -> None:
     settings = context.settings
     with open_base(settings) as base:
         recogniser = Recogniser(base, settings, methods.load(settings))
-        herald = Herald(context, Journal(base, settings), recogniser)
-        screen, receiver = Screen(context, recogniser.method.extent), Receiver(context, "match", Sighting)
-        keeper = Keeper(base, settings, recogniser)
-        keeper.catch_up()
+        publisher = EventPublisher(context, Journal(base, settings), recogniser)
+        views, receiver = ViewPublisher(context, recogniser.method.extent), LinkReceiver(context, "match", TrackedFrame)
+        maintenance = Maintenance(base, settings, recogniser)
+        maintenance.catch_up()
         if not len(recogniser):
             log.warning("nobody is enrolled yet, so every face is unknown: add people with `facecase enroll`")
         chores.repeat(lambda: recogniser.refresh(LONGEST_BLOCK), context.stopping, on_return="Redis is back")
-        chores.repeat(lambda: keeper.work(LONGEST_BLOCK), context.stopping)
+        chores.repeat(lambda: maintenance.work(LONGEST_BLOCK), context.stopping)
 
-        cameras = Cameras(recogniser, herald, screen, base)
-        while not context.stopping.is_set() and not herald.unheard:
+        cameras = Cameras(recogniser, publisher, views, base)
+        while not context.stopping.is_set() and not publisher.unheard:
             context.beat()
             receiver.receive(cameras.stage, RECONSIDER_EVERY if cameras.see_faces() else 0.5)
             cameras.reconsider()
             cameras.close_silent(_SILENCE, "no word from its capture")
         cameras.close_silent(0, "stopped")
         try:
-            screen.close()
+            views.close()
         finally:
-            herald.close()
+            publisher.close()

@@ -6,35 +6,35 @@ from facecase.cases.base import CaseBase
 from facecase.cases.recogniser import Recogniser
 from facecase.pipeline.match.judge import CaseJudge
 from facecase.pipeline.match.visits import Announcement, Visits
-from facecase.pipeline.wire import Sighting, Wishes
-from facecase_services.match.publisher import Herald
-from facecase_services.match.views import Screen
+from facecase.pipeline.wire import Feedback, TrackedFrame
+from facecase_services.match.publisher import EventPublisher
+from facecase_services.match.views import ViewPublisher
 
 RECONSIDER_EVERY = 0.2
 
 
 class Cameras:
-    def __init__(self, recogniser: Recogniser, herald: Herald, screen: Screen, base: CaseBase) -> None:
-        self._recogniser, self._herald, self._screen, self._base = recogniser, herald, screen, base
+    def __init__(self, recogniser: Recogniser, publisher: EventPublisher, views: ViewPublisher, base: CaseBase) -> None:
+        self._recogniser, self._publisher, self._views, self._base = recogniser, publisher, views, base
         self._judge = CaseJudge(recogniser)
         self._visits: dict[str, Visits] = {}
         self._curious: dict[str, list[str]] = {}
         self._heard: dict[str, float] = {}
         self._version, self._reconsidered = recogniser.version, 0.0
 
-    def stage(self, sighting: Sighting) -> Wishes:
-        """The wishes cover all cameras, since each stage upstream keeps only the latest answer."""
-        stamp, began = sighting.stamp, time.perf_counter()
+    def stage(self, tracked: TrackedFrame) -> Feedback:
+        """The feedback cover all cameras, since each stage upstream keeps only the latest answer."""
+        stamp, began = tracked.stamp, time.perf_counter()
         if stamp.camera not in self._visits:
             self._visits[stamp.camera] = Visits(stamp.camera, self._judge)
         visits, self._heard[stamp.camera] = self._visits[stamp.camera], time.monotonic()
-        self._announce(stamp.camera, visits.update(sighting))
+        self._announce(stamp.camera, visits.update(tracked))
         if "extract" in stamp.stages:
             stamp.stages["match"] = time.perf_counter() - began
         stamp.bad_messages["redis"] = self._base.skipped.total()
-        self._screen.show(stamp, visits.in_view())
-        return Wishes(
-            watched=[camera for camera in self._visits if self._screen.is_watched(camera)],
+        self._views.show(stamp, visits.in_view())
+        return Feedback(
+            watched=[camera for camera in self._visits if self._views.is_watched(camera)],
             curious=[track for tracks in self._curious.values() for track in tracks],
         )
 
@@ -56,5 +56,5 @@ class Cameras:
 
     def _announce(self, camera: str, news: list[Announcement]) -> None:
         """Follows every change to a camera's visits."""
-        self._herald.announce(news)
+        self._publisher.announce(news)
         self._curious[camera] = self._visits[camera].curious()

@@ -15,7 +15,7 @@ T = TypeVar("T")
 _MOST_WAITING = 100_000
 
 
-class Outlet(Generic[T]):
+class DeliveryQueue(Generic[T]):
     """`deliver` runs in a thread, and is repeated while it raises `Unavailable`."""
 
     def __init__(self, name: str, deliver: Callable[[T], None]) -> None:

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 
-class Screen:
+class ViewPublisher:
     def __init__(self, context: Context, extent: tuple[float, float, float, float]) -> None:
         self._socket = context.sockets.listen("views", zmq.XPUB, sndhwm=32, maxmsgsize=1024)
         self._extent = extent
@@ -44,7 +44,7 @@ class Screen:
             size=stamp.scope.size,
             tracks=tracks,
             extent=self._extent,
-            tally=stamp.tally,
+            counts=stamp.counts,
             stages=stamp.stages,
             delay=delay,
             bad_messages=stamp.bad_messages,

@@ -5,14 +5,12 @@ import hashlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from facecase.events import new_id
 from facecase.settings.notify import Mqtt, Webhook
 from facecase.store import keys
+from facecase.store.lease import Lease
 from facecase.store.store import Store, entry_time
 from facecase.visits.replay import position
 from facecase_services.notify.home_assistant import Topics
-
-_RELEASE = "if redis.call('GET', KEYS[1]) == ARGV[1] then redis.call('DEL', KEYS[1]) end"
 
 
 @dataclass(frozen=True)
@@ -33,15 +31,12 @@ class Bookmark:
 
     @contextlib.contextmanager
     def turn(self, base: Store, seconds: float) -> Iterator[bool]:
-        """Keeps other hosts from this receiver for `seconds` at most. Gives False where another has the turn.
-
-        redis-py's own lock needs SCRIPT LOAD, which facecase's ACL does not grant.
-        """
-        key, mine = f"{self.key}:turn", new_id()
+        """Keeps other hosts from this receiver for `seconds` at most. Gives False where another has the turn."""
+        lease = Lease(base, f"{self.key}:turn", seconds)
         try:
-            yield bool(base.ask("SET", key, mine, "NX", "PX", round(1000 * seconds)))
+            yield lease.take()
         finally:
-            base.ask("EVAL", _RELEASE, 1, key, mine)
+            lease.release()
 
     def delay(self, base: Store) -> float:
         """Seconds that the oldest undelivered event has waited."""

@@ -14,7 +14,7 @@ from facecase.errors import ConfigError, Refused, Unavailable
 from facecase.events import Event, TrackEvent
 from facecase.settings.notify import Receiver
 from facecase.store.store import Store
-from facecase.visits.records import sighting
+from facecase.visits.records import kept_look
 from facecase.visits.replay import events_after
 from facecase_services.notify.bookmarks import Bookmark
 
@@ -96,10 +96,10 @@ class Relay:
 
     def _body(self, event: Event) -> bytes:
         fields = msgspec.to_builtins(event)
-        wishes = self._destination.settings
-        if not wishes.candidates:
+        wanted = self._destination.settings
+        if not wanted.candidates:
             fields.pop("candidates", None)
-        if wishes.pictures and isinstance(event, TrackEvent) and (kept := sighting(self._base, event.track)):
+        if wanted.pictures and isinstance(event, TrackEvent) and (kept := kept_look(self._base, event.track)):
             fields["picture"] = base64.b64encode(kept.crop.jpeg).decode()
         return msgspec.json.encode(fields)
 

@@ -14,7 +14,7 @@ _LEAST_TOKEN = 16
 
 
 @dataclass(frozen=True)
-class Address:
+class HttpAddress:
     host: str
     port: int
     tls: bool
@@ -25,7 +25,7 @@ class Address:
         return f"{'https' if self.tls else 'http'}://{f'[{host}]' if ':' in host else host}:{self.port}"
 
 
-def listen_address(settings: Settings) -> Address:
+def listen_address(settings: Settings) -> HttpAddress:
     """Reads `settings.http`. Beyond loopback, TLS is on unless it is declined, and the token must be a long one."""
     try:
         parts = urlsplit(f"//{settings.http}")
@@ -37,7 +37,7 @@ def listen_address(settings: Settings) -> Address:
     exposed = not is_loopback(host)
     if exposed and len(Tokens(settings).owner) < _LEAST_TOKEN:
         raise ConfigError(f"to serve the page on {host}, FACECASE_TOKEN needs {_LEAST_TOKEN} characters or more")
-    return Address(host, port, bool(settings.web.certificate) or (exposed and not settings.web.plain_http))
+    return HttpAddress(host, port, bool(settings.web.certificate) or (exposed and not settings.web.plain_http))
 
 
 def sign_in_link(settings: Settings, token: str) -> str:

@@ -55,9 +55,9 @@ class PipelineMetrics:
                 self._decisions.labels(camera, status)
         if not view.up and view.reason and not (last and not last.up and last.reason):
             self._outages.labels(camera).inc()
-        before = msgspec.structs.asdict(last.tally) if last and last.tally.read <= view.tally.read else {}
+        before = msgspec.structs.asdict(last.counts) if last and last.counts.read <= view.counts.read else {}
         for name, counter in self._frames.items():
-            counter.labels(camera).inc(max(0, getattr(view.tally, name) - before.get(name, 0)))
+            counter.labels(camera).inc(max(0, getattr(view.counts, name) - before.get(name, 0)))
         for stage, seconds in view.stages.items():
             self._stages.labels(stage).observe(seconds)
         if view.delay is not None:
@@ -82,7 +82,7 @@ class _Readings:
 
     def _cameras(self) -> Iterator[Metric]:
         site = self._site
-        views = {name: sight.view for name, sight in site.watch.sights().items()}
+        views = {name: state.view for name, state in site.watch.latest_views().items()}
         up = {name: name in views and views[name].up for name in site.cameras()}
         yield _family("camera_up", "1 while a camera sends frames.", "camera", up.items())
         faces = ((name, len(view.tracks)) for name, view in views.items())

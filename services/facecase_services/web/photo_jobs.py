@@ -1,4 +1,4 @@
-"""The far side of `workshop`. Its standard input is the connection, whose end ends it."""
+"""The far side of `photo_worker`. Its standard input is the connection, whose end ends it."""
 
 import contextlib
 import functools

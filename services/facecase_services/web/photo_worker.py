@@ -52,7 +52,7 @@ class SeveralFaces(Refused):
         self.faces = faces
 
 
-class Workshop:
+class PhotoWorker:
     """Any thread may call it. It does one job at a time."""
 
     def __init__(self, settings: Settings, idle: float = _IDLE) -> None:

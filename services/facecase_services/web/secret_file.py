@@ -1,11 +1,9 @@
 """Files that only their owner may read."""
 
-import contextlib
-import os
-import tempfile
 from pathlib import Path
 
 from facecase.errors import Unavailable
+from facecase.host.files import whole_file
 
 
 def create_secret(path: Path, content: bytes) -> None:
@@ -13,11 +11,7 @@ def create_secret(path: Path, content: bytes) -> None:
     try:
         for folder in (path.parent.parent, path.parent):
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with tempfile.NamedTemporaryFile(dir=path.parent) as draft:
-            draft.write(content)
-            draft.flush()
-            os.fsync(draft.fileno())
-            with contextlib.suppress(FileExistsError):
-                os.link(draft.name, path)
     except OSError as error:
         raise Unavailable(f"cannot write {path}: {error.strerror}") from None
+    with whole_file(path, racing=True, overwrite=False) as file:
+        file.write(content)

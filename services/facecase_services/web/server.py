@@ -12,7 +12,7 @@ import uvicorn
 from facecase.cases.base import open_base
 from facecase.errors import Unavailable
 from facecase_services.context import Context
-from facecase_services.web.address import Address, listen_address
+from facecase_services.web.address import HttpAddress, listen_address
 from facecase_services.web.app import make_app
 from facecase_services.web.certificate import tls_context
 from facecase_services.web.site import Site
@@ -69,11 +69,11 @@ def serve(context: Context) -> None:
             access_log=False,
             server_header=False,
         )
-        with contextlib.closing(site.workshop):
+        with contextlib.closing(site.photo_worker):
             _Server(config, site).run([listener])
 
 
-def _listen(address: Address) -> socket.socket:
+def _listen(address: HttpAddress) -> socket.socket:
     family = socket.AF_INET6 if ":" in address.host else socket.AF_INET
     try:
         listener = socket.create_server(

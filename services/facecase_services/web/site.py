@@ -10,7 +10,7 @@ from facecase.errors import ConfigError, Unavailable
 from facecase.settings.added import added_cameras
 from facecase_services.context import Context
 from facecase_services.web.metrics import PipelineMetrics
-from facecase_services.web.photo_worker import Workshop
+from facecase_services.web.photo_worker import PhotoWorker
 from facecase_services.web.tokens import Holder
 from facecase_services.web.watch import Watch
 
@@ -20,7 +20,7 @@ class Site:
         self.context, self.settings, self.base = context, context.settings, base
         self.metrics = PipelineMetrics()
         self.watch = Watch(context.subscribe_views(), self.metrics.observe)
-        self.workshop = Workshop(context.settings)
+        self.photo_worker = PhotoWorker(context.settings)
 
     def cameras(self) -> list[str]:
         """This host's cameras: those in its settings, those added on the page, and any that `match` tells of."""
@@ -28,7 +28,7 @@ class Site:
             added = added_cameras(self.settings)
         except ConfigError:
             added = {}
-        heard = self.watch.sights() if self.settings.links.elsewhere or not self.context.processes() else {}
+        heard = self.watch.latest_views() if self.settings.links.elsewhere or not self.context.processes() else {}
         return list({**self.settings.cameras, **added, **heard})
 
     def condition(self) -> tuple[Counts | None, list[str]]:

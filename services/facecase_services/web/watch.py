@@ -18,7 +18,7 @@ _RATE_SPAN = 3
 
 
 @dataclass
-class Sight:
+class LatestView:
     """A camera's latest view, when it was heard, and its frames a second since the count `_mark` was taken."""
 
     view: View
@@ -28,15 +28,15 @@ class Sight:
     _mark: tuple[float, Tally] = field(init=False)
 
     def __post_init__(self) -> None:
-        self._mark = self.heard, self.view.tally
+        self._mark = self.heard, self.view.counts
 
     def update(self, view: View, now: float) -> None:
         self.view, self.heard = view, now
-        then, tally = self._mark
+        then, counts = self._mark
         if now - then >= _RATE_SPAN:
-            self.fps = max(0, view.tally.read - tally.read) / (now - then)
-            self.dropped_fps = max(0, view.tally.dropped - tally.dropped) / (now - then)
-            self._mark = now, view.tally
+            self.fps = max(0, view.counts.read - counts.read) / (now - then)
+            self.dropped_fps = max(0, view.counts.dropped - counts.dropped) / (now - then)
+            self._mark = now, view.counts
 
 
 class Watch:
@@ -46,7 +46,7 @@ class Watch:
         self.pictures: dict[str, View] = {}
         """The latest view with a picture, of each camera that someone looks at."""
         self.bad_messages = 0
-        self._sights: dict[str, Sight] = {}
+        self._latest: dict[str, LatestView] = {}
         self._lookers: list[str] = []
         self._observe = observe
         self._socket = zmq.asyncio.Socket.from_socket(socket)
@@ -60,10 +60,10 @@ class Watch:
     def is_silent(self) -> bool:
         return time.monotonic() > self._due
 
-    def sights(self) -> dict[str, Sight]:
+    def latest_views(self) -> dict[str, LatestView]:
         """The cameras that were heard of lately."""
         now = time.monotonic()
-        return {name: sight for name, sight in self._sights.copy().items() if now - sight.heard < _SILENCE}
+        return {name: latest for name, latest in self._latest.copy().items() if now - latest.heard < _SILENCE}
 
     async def follow(self) -> None:
         while True:
@@ -79,9 +79,9 @@ class Watch:
                 self.pictures[view.camera] = view
 
     def _take(self, view: View, now: float) -> None:
-        sight, self._due = self._sights.get(view.camera), now + _SILENCE
-        self._observe(view, sight.view if sight else None)
-        self._sights.setdefault(view.camera, Sight(view, now)).update(view, now)
+        latest, self._due = self._latest.get(view.camera), now + _SILENCE
+        self._observe(view, latest.view if latest else None)
+        self._latest.setdefault(view.camera, LatestView(view, now)).update(view, now)
 
     @contextlib.contextmanager
     def looking_at(self, camera: str) -> Iterator[None]:

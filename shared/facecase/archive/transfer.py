@@ -25,7 +25,7 @@ from facecase.store.store import batches
 
 
 @dataclass
-class Tally:
+class ArchiveCounts:
     """The people and cases written or newly added, and a line for each part of an archive that was refused."""
 
     people: int = 0
@@ -40,7 +40,7 @@ class Tally:
 
 def export_archive(
     base: CaseBase, target: Path | IO[bytes], person_id: str | None = None, by: str | None = None
-) -> Tally:
+) -> ArchiveCounts:
     """Writes everyone with the vetoes, or one person's own faces. A file appears whole or not at all, owner-only."""
     people = [base.find(person_id)] if person_id else base.people()
     vetoes: dict[str | None, list[Case]] = {}
@@ -49,7 +49,7 @@ def export_archive(
     path = target.resolve() if isinstance(target, Path) else None
     if path and os.path.exists(path) and not path.is_file():  # noqa: PTH110 (Path.exists raises where it may not look)
         raise Refused(f"{path} is not a file: name the archive to write, such as people.zip")
-    tally = Tally(len(people))
+    counts = ArchiveCounts(len(people))
     with contextlib.ExitStack() as stack:
         file = stack.enter_context(whole_file(target.resolve())) if isinstance(target, Path) else target
         record_export(base, path, people[0].person_id if person_id else None, by)
@@ -59,11 +59,13 @@ def export_archive(
             archived = [writer.add_crop(case, crop) for case in cases if (crop := base.crop(case.case_id))]
             if person or archived:
                 writer.add_dossier(Dossier(replace(person, former_names=(), merged=()) if person else None, archived))
-            tally.cases += len(archived)
-    return tally
+            counts.cases += len(archived)
+    return counts
 
 
-def import_archive(base: CaseBase, source: Path | IO[bytes], by: str | None = None, forgotten: bool = False) -> Tally:
+def import_archive(
+    base: CaseBase, source: Path | IO[bytes], by: str | None = None, forgotten: bool = False
+) -> ArchiveCounts:
     """Adds what the base lacks, and changes nothing that it has. Only `forgotten` brings back those who were."""
     if isinstance(source, Path):
         try:
@@ -71,23 +73,23 @@ def import_archive(base: CaseBase, source: Path | IO[bytes], by: str | None = No
                 return import_archive(base, file, by, forgotten)
         except OSError as error:
             raise Refused(f"cannot read {source}: {error.strerror}") from None
-    reader, tally = ArchiveReader(source), Tally()
+    reader, counts = ArchiveReader(source), ArchiveCounts()
     base.warn_unless_durable()
     for name, is_dossier in reader.members():
         try:
             if not is_dossier:
                 raise Refused(f"{name} does not belong in an archive")
-            _Import(base, reader, tally, by, forgotten).add(reader.dossier(name))
+            _Import(base, reader, counts, by, forgotten).add(reader.dossier(name))
         except Refused as refusal:
-            tally.refused.append(printable(str(refusal), 400))
-    return tally
+            counts.refused.append(printable(str(refusal), 400))
+    return counts
 
 
 @dataclass
 class _Import:
     base: CaseBase
     reader: ArchiveReader
-    tally: Tally
+    counts: ArchiveCounts
     by: str | None
     forgotten: bool
 
@@ -124,7 +126,7 @@ class _Import:
                     owner = person.person_id if person else None
                     yield replace(case, person_id=owner, added=_past(case.added), **texts), self.reader.crop(each)
             except Refused as refusal:
-                self.tally.refused.append(str(refusal))
+                self.counts.refused.append(str(refusal))
 
     def _store(self, person: Person | None, cases: list[tuple[Case, Crop]]) -> None:
         def work(edit: Edit) -> tuple[bool, int]:
@@ -145,8 +147,8 @@ class _Import:
             return new_person, len(fresh)
 
         new_person, added = self.base.edit("import", self.by, work)
-        self.tally.people += new_person
-        self.tally.cases += added
+        self.counts.people += new_person
+        self.counts.cases += added
 
 
 def _checked_person(person: Person) -> Person:

@@ -9,7 +9,7 @@ from pathlib import Path
 import platformdirs
 
 from facecase.errors import Refused, Unavailable
-from facecase.events import new_id
+from facecase.host.files import whole_file
 from facecase.settings import Settings
 
 
@@ -116,14 +116,13 @@ def _folders(settings: Settings) -> list[Path]:
 def _keep(model: Model, content: bytes, folders: Iterable[Path]) -> Path:
     reasons = []
     for folder in folders:
-        draft = folder / f".{new_id()}"
         try:
             folder.mkdir(parents=True, exist_ok=True)
-            try:
-                draft.write_bytes(content)
-                return draft.replace(folder / model.file)
-            finally:
-                draft.unlink(missing_ok=True)
+            with whole_file(folder / model.file, racing=True, mode=0o666) as file:
+                file.write(content)
+            return folder / model.file
         except OSError as error:
             reasons.append(f"{folder}: {error.strerror}")
+        except Unavailable as error:
+            reasons.append(str(error))
     raise Unavailable(f"{model.file} cannot be saved ({'; '.join(reasons)}): {_REMEDIES}")

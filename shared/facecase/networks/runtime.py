@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from facecase.errors import ConfigError
-from facecase.events import new_id
+from facecase.errors import ConfigError, Unavailable
 from facecase.host.cache import cache_folder
+from facecase.host.files import whole_file
 
 if TYPE_CHECKING:
     import onnx
@@ -35,15 +35,11 @@ def _prepared(key: str, build: Callable[[], bytes]) -> Path | bytes:
         return build()
     path = folder / f"{key}.onnx"
     if not path.exists():
-        model, draft = build(), folder / new_id()
+        model = build()
         try:
-            with draft.open("wb") as file:
+            with whole_file(path, racing=True) as file:
                 file.write(model)
-                file.flush()
-                os.fsync(file.fileno())
-            draft.replace(path)
-        except OSError:  # a full disk costs only the cache
-            draft.unlink(missing_ok=True)
+        except Unavailable:  # a full disk costs only the cache
             return model
     return path
 

@@ -19,7 +19,7 @@ from facecase.visits.replay import events_after, position
 _CHECK_EVERY = 0.5
 """Seconds between looks at the stream. No gap shows where the last events were lost, or came from another host."""
 
-_PATIENCE = 1.0
+_WAIT_FOR_GAP = 1.0
 """Seconds that an event after a gap waits for the missing ones to be stored."""
 
 _RETRY_AFTER = 5.0
@@ -69,7 +69,7 @@ class Subscription:
             event = events.decode(socket.recv_multipart()[-1])
         if event is None:
             return
-        deadline = time.monotonic() + _PATIENCE
+        deadline = time.monotonic() + _WAIT_FOR_GAP
         while self._follows_gap(event) and not self._lost and time.monotonic() < deadline:
             yield from self._caught_up()
             time.sleep(0.01)

@@ -14,7 +14,7 @@ class TrackView(msgspec.Struct, frozen=True):
     decision: Decision | None
 
 
-class Tally(msgspec.Struct):
+class FrameCounts(msgspec.Struct):
     """A camera's frames since its capture started."""
 
     read: int = 0
@@ -39,7 +39,7 @@ class View(msgspec.Struct, frozen=True):
     size: tuple[int, int]
     tracks: list[TrackView]
     extent: tuple[float, float, float, float]
-    tally: Tally
+    counts: FrameCounts
     stages: dict[str, float]
     delay: float | None
     bad_messages: dict[str, int]

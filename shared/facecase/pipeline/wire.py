@@ -9,7 +9,7 @@ from msgspec import Meta
 
 from facecase.events import Box
 from facecase.methods import Description
-from facecase.pipeline.views import Tally
+from facecase.pipeline.views import FrameCounts
 from facecase.settings.pipeline import CameraName
 from facecase.tracking.scope import Scope
 from facecase.vision.face import Face
@@ -41,7 +41,7 @@ class Stamp(msgspec.Struct):
     time: Seconds
     media_time: Seconds
     scope: Scope
-    tally: Tally
+    counts: FrameCounts
     stages: dict[str, float] = {}
     bad_messages: dict[str, int] = {}
     preview: bytes | None = None
@@ -97,14 +97,14 @@ class TrackState(msgspec.Struct):
     look: Look | None = None
 
 
-class Sighting(msgspec.Struct):
+class TrackedFrame(msgspec.Struct):
     """From detect through extract to match. It lists all of a camera's tracks, so one that is left out has ended."""
 
     stamp: Stamp
     tracks: Annotated[list[TrackState], Meta(max_length=4096)]
 
 
-class Wishes(msgspec.Struct, frozen=True):
+class Feedback(msgspec.Struct, frozen=True):
     """A stage's answer to each message, which passes upstream.
 
     `match` names the cameras whose preview is `watched`, and the tracks that it is `curious` to see again. `detect`
@@ -123,7 +123,7 @@ class _Array(msgspec.Struct, array_like=True):
     data: Any
 
 
-def encode(message: Frame | Sighting | Wishes) -> bytearray:
+def encode(message: Frame | TrackedFrame | Feedback) -> bytearray:
     buffer = bytearray([VERSION])
     _encoder.encode_into(message, buffer, 1)
     return buffer

@@ -13,7 +13,7 @@ from facecase.methods import Description, Method
 from facecase.settings import MethodName, Settings
 from facecase.store import keys
 from facecase.store.store import batches
-from facecase.visits.records import sighting, visit_records
+from facecase.visits.records import kept_look, visit_records
 
 
 def lookalikes(base: CaseBase, settings: Settings, person: Person) -> tuple[list[str], list[str]]:
@@ -29,7 +29,7 @@ def lookalikes(base: CaseBase, settings: Settings, person: Person) -> tuple[list
     tracks = [
         track
         for track in nameless
-        if (seen := sighting(base, track))
+        if (seen := kept_look(base, track))
         and (resembles := judges.get(seen.method_key))
         and resembles(Description(seen.description))
     ]

@@ -14,7 +14,7 @@ from facecase.privacy.forgetting import forget
 from facecase.settings import Settings
 from facecase.store import keys
 from facecase.store.store import Entry, Pipe, entry_time
-from facecase.visits.records import drop_sighting, drop_visit, save_visit, visit_records
+from facecase.visits.records import drop_look, drop_visit, save_visit, visit_records
 from facecase.visits.replay import parse_event
 
 DAY = 86_400
@@ -72,7 +72,7 @@ def _due(base: CaseBase, key: str, oldest: float, most: int | None = None) -> li
 def _drop_crops(base: CaseBase, tracks: list[str]) -> None:
     def work(pipe: Pipe) -> None:
         for track in tracks:
-            drop_sighting(pipe, track)
+            drop_look(pipe, track)
         for visit in visit_records(base, tracks):
             if visit.group:
                 save_visit(pipe, visit, replace(visit, group=None))

@@ -117,7 +117,7 @@ class _Scrub:
     def _drop_doubtful_crop(self, pipe: Pipe, track: str) -> None:
         """The track was taken for the person, and later not, with no review to say which was right."""
         if any(not visit.verdict for visit in visit_records(self._base, [track])):
-            pipe.delete(keys.sighting(track))
+            pipe.delete(keys.kept_look(track))
 
     def _sieve_reviews(self, pipe: Pipe, entries: list[Entry]) -> list[Entry]:
         settled = self._base.ask_all(("EXISTS", keys.outcome(entry)) for entry, _ in entries)

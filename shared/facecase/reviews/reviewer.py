@@ -13,12 +13,12 @@ from facecase.errors import FacecaseError, Refused
 from facecase.events import TrackEvent
 from facecase.methods import Description
 from facecase.reviews.records import Outcome, Result, Review, outcome, parse_review, result, settle, submit
-from facecase.reviews.verdicts import Evidence, Ruling, undo
+from facecase.reviews.verdicts import ReviewedFace, Ruling, undo
 from facecase.settings import Settings
 from facecase.store import keys
 from facecase.store.store import entry_time
 from facecase.vision.face import Face
-from facecase.visits.records import StoredVisit, find_visit, sighting, visit_records
+from facecase.visits.records import StoredVisit, find_visit, kept_look, visit_records
 from facecase.visits.replay import stored_events
 
 if TYPE_CHECKING:
@@ -73,7 +73,7 @@ class Reviewer:
     def _apply(self, review_id: str, review: Review) -> None:
         self._recogniser.refresh()
         tracks = self._tracks(review_id, review)
-        evidence = None if review.verdict in ("undo", "discard") else self._evidence(review, tracks)
+        reviewed = None if review.verdict in ("undo", "discard") else self._reviewed_face(review, tracks)
 
         def rule(edit: Edit) -> Outcome:
             if review.verdict == "undo":
@@ -82,7 +82,7 @@ class Reviewer:
             if tracks and (not visits or visits[0].track != tracks[0] or self._erased(tracks[0], visits[0].person_id)):
                 raise Refused(_NO_EVENT)
             ruling = Ruling(self._base, self._recogniser, edit, review_id, review, visits)
-            return ruling.learn(evidence) if evidence else ruling.discard()
+            return ruling.learn(reviewed) if reviewed else ruling.discard()
 
         self._settle(review_id, review, rule, tracks)
 
@@ -141,16 +141,16 @@ class Reviewer:
         if abs(self._base.clock() - entry_time(review_id)) < _EVENT_PATIENCE:
             raise _TooEarly
 
-    def _evidence(self, review: Review, tracks: list[str]) -> Evidence:
+    def _reviewed_face(self, review: Review, tracks: list[str]) -> ReviewedFace:
         if review.image is not None:
             face = self._find_face(review.image)
-            return Evidence(face, Crop.of(face), self._recogniser.describer.describe(face))
-        if not (seen := sighting(self._base, tracks[0])):
+            return ReviewedFace(face, Crop.of(face), self._recogniser.describer.describe(face))
+        if not (seen := kept_look(self._base, tracks[0])):
             raise Refused("that event's crop is no longer kept: review a later visit, or push a photo as `image`")
         face = seen.crop.face()
         if seen.method_key == self._recogniser.method.key:
-            return Evidence(face, seen.crop, Description(seen.description))
-        return Evidence(face, seen.crop, self._recogniser.describer.describe(face))
+            return ReviewedFace(face, seen.crop, Description(seen.description))
+        return ReviewedFace(face, seen.crop, self._recogniser.describer.describe(face))
 
     def _find_face(self, image: bytes) -> Face:
         from facecase.vision.finding import (  # a matcher that gets no photos needs no models

@@ -25,7 +25,7 @@ from facecase.visits.records import VisitRecord, save_visit, stored_visits
 
 
 @dataclass(frozen=True)
-class Evidence:
+class ReviewedFace:
     """The face that a review is about."""
 
     face: Face
@@ -59,23 +59,23 @@ class Ruling:
             )
         return Outcome(Result(self._id, "applied"), True, None, tuple(self._visits))
 
-    def learn(self, evidence: Evidence) -> Outcome:
+    def learn(self, reviewed: ReviewedFace) -> Outcome:
         """Applies confirm, not or stranger."""
         person, new_person = self._person()
         person_id = person.person_id if person else None
         kind: Kind = "face" if self._review.verdict == "confirm" else "not" if person else "stranger"
         origin = f"event {self._review.event}" if self._review.event else f"review {self._id}"
-        case = Case(new_id(), kind, person_id, now(), self._edit.by, origin, fingerprint(evidence.face.image.tobytes()))
+        case = Case(new_id(), kind, person_id, now(), self._edit.by, origin, fingerprint(reviewed.face.image.tobytes()))
         earlier = self._base.records(keys.CASES, self._visits[0].cases if self._visits else (), Case)
-        retrieval, similar = self._recogniser.examine(evidence.description)
-        twins = self._twins(evidence, similar)
+        retrieval, similar = self._recogniser.examine(reviewed.description)
+        twins = self._twins(reviewed, similar)
         # The latest word on a face stands, but only its own visit's verdict can take a face away from a person.
         overruled = {
             old.case_id: old
             for old in (*earlier.values(), *(twin for twin in twins if twin.kind != "face"))
             if _contradict(old, case)
         }
-        poor = assess(evidence.face, self._recogniser.method.least_width).reason or retrieval.reason
+        poor = assess(reviewed.face, self._recogniser.method.least_width).reason or retrieval.reason
         strengths = {hit.owner: hit.strength for hit in retrieval.hits if hit.case not in overruled}
         if kind == "face" and not self._review.force:
             self._check(person_id, poor, strengths)
@@ -89,7 +89,7 @@ class Ruling:
             kept = None
         made = None
         if not kept and (self._review.force or not poor):  # a poor face gets no name, so it needs no veto
-            self._edit.add_case(case, evidence.crop, {self._recogniser.method.key: evidence.description.data})
+            self._edit.add_case(case, reviewed.crop, {self._recogniser.method.key: reviewed.description.data})
             kept, made = case, case.case_id
         self._mark_visits(case, (*(earlier.keys() - overruled.keys()), *filter(None, [made])))
         result = Result(self._id, "applied", None, kept.case_id if kept else None, person_id, new_person)
@@ -114,11 +114,11 @@ class Ruling:
             raise Refused("`person` and `person_id` are not the same person")
         return person, False
 
-    def _twins(self, evidence: Evidence, similar: list[str]) -> list[Case]:
+    def _twins(self, reviewed: ReviewedFace, similar: list[str]) -> list[Case]:
         twins = []
         for case in self._base.records(keys.CASES, similar, Case).values():
             with contextlib.suppress(ValueError):
-                if (crop := self._base.crop(case.case_id)) and near_duplicates(evidence.face, crop.face()):
+                if (crop := self._base.crop(case.case_id)) and near_duplicates(reviewed.face, crop.face()):
                     twins.append(case)
         return twins
 

@@ -21,7 +21,7 @@ _OPTION = re.compile(
 
 
 @dataclass(frozen=True)
-class Address:
+class RedisAddress:
     """`shown` is the URL without its secrets, and `options` are redis-py's. With `sentinels`, they name `service`."""
 
     shown: str
@@ -30,7 +30,7 @@ class Address:
     service: str = ""
 
 
-def parse_address(url: str) -> Address:
+def parse_address(url: str) -> RedisAddress:
     """The password runs to the last @, so it may be typed as it is or percent-encoded."""
     parts = _URL.fullmatch(url.strip())
     if not parts:
@@ -56,7 +56,7 @@ def parse_address(url: str) -> Address:
     options |= {name: unquote(value) for name, value in (("username", user), ("password", password)) if value}
     public = urlencode([pair for pair in pairs if "password" not in pair[0]], safe="/")
     shown = f"{scheme}{sentinel}://{place}{'?' if public else ''}{public}"
-    return Address(shown, options, sentinels, unquote(service) if sentinel else "")
+    return RedisAddress(shown, options, sentinels, unquote(service) if sentinel else "")
 
 
 def _host_and_port(text: str) -> tuple[str, int]:

@@ -17,7 +17,7 @@ from facecase.errors import Unavailable
 from facecase.names import printable
 from facecase.settings import Settings
 from facecase.store import keys
-from facecase.store.address import Address, parse_address
+from facecase.store.address import RedisAddress, parse_address
 from facecase.store.embedded import EmbeddedServer
 from facecase.store.folder import data_folder
 
@@ -75,7 +75,7 @@ def _embedded(server: EmbeddedServer, stack: contextlib.ExitStack) -> Server:
     return client
 
 
-def _outside(address: Address, stack: contextlib.ExitStack) -> Server:
+def _outside(address: RedisAddress, stack: contextlib.ExitStack) -> Server:
     options: dict[str, Any] = _DEFAULTS | address.options
     if options.get("connection_class") is redis.SSLConnection:
         # Until a first reply is read, redis-py takes TLS 1.3's session tickets for stray data and drops the connection.

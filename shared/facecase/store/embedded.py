@@ -23,7 +23,7 @@ from facecase.host.files import private
 
 _LONGEST_SOCKET_PATH = 103
 _NEARLY_FULL = 32 << 20
-_PATIENCE = 30.0
+_START_TIMEOUT = 30.0
 
 _OPTIONS = {
     "port": "0",
@@ -83,10 +83,10 @@ class EmbeddedServer:
         """Returns once the server is ready, starting it if nobody else does."""
         if not self._in_use:
             raise Unavailable("the case base has been closed")
-        starts, deadline = 0, time.monotonic() + _PATIENCE
+        starts, deadline = 0, time.monotonic() + _START_TIMEOUT
         while not (reply := self._ping()) or reply.startswith(b"-LOADING"):
             if reply:
-                deadline = time.monotonic() + _PATIENCE
+                deadline = time.monotonic() + _START_TIMEOUT
             with self._lock_file("server.lock") as lock:
                 if _try_lock(lock):
                     if starts == 2:

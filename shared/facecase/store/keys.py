@@ -51,7 +51,7 @@ def visit(track: str) -> str:
     return f"facecase:visit:{track}"
 
 
-def sighting(track: str) -> str:
+def kept_look(track: str) -> str:
     return f"facecase:sighting:{track}"
 
 

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from facecase.errors import Unavailable
-from facecase.events import new_id
 from facecase.store import keys
+from facecase.store.lease import Lease
 from facecase.store.store import Entry, Pipe, Store
 
 Sieve = Callable[[Pipe, list[Entry]], list[Entry]]
@@ -21,18 +21,17 @@ class Rebuilder:
 
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._token = new_id().encode()
+        self._lease = Lease(store, keys.SCRUBBER, _LEASE_SECONDS)
 
     @contextlib.contextmanager
     def leased(self) -> Iterator[None]:
-        with self._store.redis() as client:
-            while not client.set(keys.SCRUBBER, self._token, nx=True, ex=_LEASE_SECONDS):
-                time.sleep(0.05)
+        while not self._lease.take():
+            time.sleep(0.05)
         try:
             yield
         finally:
             with contextlib.suppress(Unavailable):
-                self._write(lambda pipe: pipe.delete(keys.SCRUBBER, keys.DRAFT))
+                self._lease.release(keys.DRAFT)
 
     def renew(self) -> None:
         self._write(lambda pipe: None)
@@ -64,7 +63,7 @@ class Rebuilder:
 
     def _write(self, work: Callable[[Pipe], object], *watched: str) -> None:
         def attempt(pipe: Pipe) -> None:
-            if self._store.ask("GET", keys.SCRUBBER) != self._token:
+            if not self._lease.is_held():
                 raise Unavailable("erasing was held up for too long: run the command again to finish it")
             pipe.expire(keys.SCRUBBER, _LEASE_SECONDS)
             work(pipe)

@@ -21,7 +21,7 @@ _ALIKE = 0.6
 
 
 @dataclass(frozen=True, slots=True)
-class Spot:
+class TrackedDetection:
     """A detection, and a tiny picture of it with zero mean and unit length: the product of two is their likeness."""
 
     detection: Detection
@@ -30,7 +30,7 @@ class Spot:
 
 @dataclass(eq=False)
 class Track:
-    spot: Spot
+    spot: TrackedDetection
     began: float
     seen: float
     place: tuple[float, float]
@@ -46,7 +46,7 @@ class Track:
         box = self.spot.detection.box
         return grown(box, box[2] * (0.5 if self.missed is None else 1.0))
 
-    def distance(self, spot: Spot, time: float) -> float:
+    def distance(self, spot: TrackedDetection, time: float) -> float:
         """From where it is expected to the spot, in face widths. Infinite where the spot cannot be this face."""
         last, new = self.spot.detection, spot.detection
         waited = 0.0 if self.missed is None else time - self.missed
@@ -60,7 +60,7 @@ class Track:
             return math.inf
         return apart / last.box[2] + growth + (1 - likeness) / 2
 
-    def follow(self, spot: Spot, time: float) -> None:
+    def follow(self, spot: TrackedDetection, time: float) -> None:
         (x, y), (new_x, new_y) = self.spot.detection.centre, spot.detection.centre
         if time > self.seen:
             self.velocity = (new_x - x) / (time - self.seen), (new_y - y) / (time - self.seen)
@@ -82,7 +82,9 @@ class Tracker:
     def __init__(self) -> None:
         self.tracks: list[Track] = []
 
-    def update(self, time: float, spots: list[Spot], patch_at: Callable[[Box], np.ndarray | None]) -> list[Track]:
+    def update(
+        self, time: float, spots: list[TrackedDetection], patch_at: Callable[[Box], np.ndarray | None]
+    ) -> list[Track]:
         """Returns the track of each spot. `patch_at` gives a box's tiny picture, or None where nobody looked."""
         self.tracks = [track for track in self.tracks if not track.is_over(time)]
         pairs = sorted(

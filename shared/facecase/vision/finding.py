@@ -53,11 +53,11 @@ class Found:
 
 def find_faces(photo: Photo, detector: Detector) -> list[Found]:
     """Every face, largest first."""
-    sightings = _survey(photo, detector)
-    if not sightings:
+    surveyed = _survey(photo, detector)
+    if not surveyed:
         return []
-    image, scale = photo.at_least(_DETAIL / min(detection.box[2] for detection, _ in sightings))
-    settled = (_settle(image, detection.moved(scale, 0, 0), seen / scale, detector) for detection, seen in sightings)
+    image, scale = photo.at_least(_DETAIL / min(detection.box[2] for detection, _ in surveyed))
+    settled = (_settle(image, detection.moved(scale, 0, 0), seen / scale, detector) for detection, seen in surveyed)
     found = []
     for detection in strongest([each for each in settled if each]):
         in_photo = detection.moved(1 / scale, 0, 0)

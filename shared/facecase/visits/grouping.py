@@ -6,7 +6,7 @@ from facecase.methods import Description, Method, scores
 from facecase.settings import Settings
 from facecase.store import keys
 from facecase.store.store import Pipe, Store
-from facecase.visits.records import save_visit, sighting, visit_records
+from facecase.visits.records import kept_look, save_visit, visit_records
 
 _COMPARED = 2000
 """A new visit is compared with this many of the latest that wait."""
@@ -37,7 +37,7 @@ class Grouper:
         return len(fresh)
 
     def _description(self, track: str) -> Description | None:
-        seen = sighting(self._base, track)
+        seen = kept_look(self._base, track)
         return Description(seen.description) if seen and seen.method_key == self._method.key else None
 
     def _hold(self, track: str, description: Description | None) -> None:

@@ -18,14 +18,14 @@ from facecase.settings import Settings
 from facecase.store import keys
 from facecase.store.store import Pipe
 from facecase.vision.face import Face
-from facecase.visits.records import Sighting, VisitRecord, drop_visit, save_visit, visit_records
+from facecase.visits.records import KeptLook, VisitRecord, drop_visit, save_visit, visit_records
 from facecase.visits.replay import without
 
 _APPEND = "redis.call('SET', KEYS[2], redis.call('XADD', KEYS[1], '*', 'json', ARGV[1]))"
 
 
 @dataclass(frozen=True)
-class Visit:
+class BestLook:
     """A track's best face so far, the case that it matched best, and `Recogniser.agreement` with that case."""
 
     face: Face
@@ -40,7 +40,7 @@ class Journal:
         self._base = base
         self._settings = settings
 
-    def append(self, event: Event, visit: Visit | None = None) -> None:
+    def append(self, event: Event, visit: BestLook | None = None) -> None:
         """Stores an event once, however often it is given. Nothing more is stored of a forgotten person's track."""
         stored = keys.event(event.id)
 
@@ -55,13 +55,17 @@ class Journal:
         track = [keys.visit(event.track)] if isinstance(event, TrackEvent) else []
         self._base.transact(work, stored, keys.GONE, keys.ERASED_TRACKS, *track)
 
-    def _record(self, pipe: Pipe, event: TrackEvent, visit: Visit | None) -> TrackEvent | None:
+    def _record(self, pipe: Pipe, event: TrackEvent, visit: BestLook | None) -> TrackEvent | None:
         """Updates the event's visit, and returns what may be stored of the event."""
         old = next(iter(visit_records(self._base, [event.track])), None)
         subjects = {person_id for person_id in (event.person_id, old and old.person_id) if person_id}
         forgotten = self._base.forgotten(subjects | {candidate.person_id for candidate in event.candidates})
         erased, has_crop, people = self._base.ask_all(
-            [("ZSCORE", keys.ERASED_TRACKS, event.track), ("EXISTS", keys.sighting(event.track)), ("HLEN", keys.PEOPLE)]
+            [
+                ("ZSCORE", keys.ERASED_TRACKS, event.track),
+                ("EXISTS", keys.kept_look(event.track)),
+                ("HLEN", keys.PEOPLE),
+            ]
         )
         if erased or (subjects & forgotten) - self._base.withdrawn(forgotten):
             pipe.zadd(keys.ERASED_TRACKS, {event.track: time.time()})
@@ -71,8 +75,8 @@ class Journal:
         event = without(event, forgotten)
         if visit and (hours := self._settings.retention.crop_hours):
             has_crop = True
-            kept = self._sighting(visit)
-            pipe.set(keys.sighting(event.track), msgspec.msgpack.encode(kept), px=max(1, round(hours * 3_600_000)))
+            kept = self._kept_look(visit)
+            pipe.set(keys.kept_look(event.track), msgspec.msgpack.encode(kept), px=max(1, round(hours * 3_600_000)))
             pipe.zadd(keys.KEPT, {event.track: time.time()})
         new = old or VisitRecord(event.track, event.id, round(seconds(event.time) * 1000), event.camera, event.status)
         new = msgspec.structs.replace(new, event=event.id)
@@ -82,12 +86,12 @@ class Journal:
         save_visit(pipe, old, new)
         return event
 
-    def _sighting(self, visit: Visit) -> Sighting:
+    def _kept_look(self, visit: BestLook) -> KeptLook:
         agreement = None
         if visit.agreement is not None:
             agreement = [[None if np.isnan(unit) else unit for unit in row] for row in visit.agreement.tolist()]
         crop = Crop.of(visit.face)
-        return Sighting(crop, visit.description.data, visit.method_key, visit.case, agreement, self._method.extent)
+        return KeptLook(crop, visit.description.data, visit.method_key, visit.case, agreement, self._method.extent)
 
     def _doubtful(self, event: TrackEvent, people: int) -> bool:
         if event.status != "known":

@@ -53,7 +53,7 @@ class VisitRecord(msgspec.Struct, frozen=True, omit_defaults=True):
         return {keys.timeline(subject, camera) for subject in subjects for camera in (None, self.camera)}
 
 
-class Sighting(msgspec.Struct, frozen=True):
+class KeptLook(msgspec.Struct, frozen=True):
     """A visit's best face, its description under `method_key`, and the case that it matched best.
 
     `agreement` is `Index.agreement` with that case, with None for hidden units, and `extent` is `Method.extent`.
@@ -100,11 +100,11 @@ def drop_visit(pipe: Pipe, old: VisitRecord) -> None:
     for timeline in old.timelines:
         pipe.zrem(timeline, old.cursor)
     _dequeue(pipe, old)
-    drop_sighting(pipe, old.track)
+    drop_look(pipe, old.track)
 
 
-def drop_sighting(pipe: Pipe, track: str) -> None:
-    pipe.delete(keys.sighting(track))
+def drop_look(pipe: Pipe, track: str) -> None:
+    pipe.delete(keys.kept_look(track))
     pipe.zrem(keys.KEPT, track)
 
 
@@ -121,9 +121,9 @@ def visit_records(base: Store, tracks: Iterable[str]) -> list[VisitRecord]:
     return list(filter(None, (base.parse(raw, VisitRecord) for raw in base.ask("MGET", *names)))) if names else []
 
 
-def sighting(base: Store, track: str) -> Sighting | None:
+def kept_look(base: Store, track: str) -> KeptLook | None:
     """A visit's best face, while it is kept."""
-    return base.parse(base.ask("GET", keys.sighting(printable(track))), Sighting, msgspec.msgpack.decode)
+    return base.parse(base.ask("GET", keys.kept_look(printable(track))), KeptLook, msgspec.msgpack.decode)
 
 
 def stored_visits(base: CaseBase, tracks: Iterable[str]) -> list[StoredVisit]:
@@ -131,7 +131,7 @@ def stored_visits(base: CaseBase, tracks: Iterable[str]) -> list[StoredVisit]:
     records = visit_records(base, tracks)
     events = stored_events(base, (record.event for record in records))
     people = base.persons(record.person_id for record in records if record.person_id)
-    kept = base.ask_all(("EXISTS", keys.sighting(record.track)) for record in records)
+    kept = base.ask_all(("EXISTS", keys.kept_look(record.track)) for record in records)
     return [
         StoredVisit(record, event, people.get(record.person_id or ""), bool(has_crop))
         for record, has_crop in zip(records, kept, strict=True)

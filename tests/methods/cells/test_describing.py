@@ -11,7 +11,7 @@ import pytest
 
 from facecase.methods import weights
 from facecase.methods.cells import graph, sface, shipped
-from facecase.methods.cells.aligner import Scout
+from facecase.methods.cells.aligner import Aligner
 from facecase.methods.cells.describer import load_network
 from facecase.networks import runtime
 from facecase.networks.models import SFACE
@@ -70,11 +70,11 @@ def test_clear_glasses_hide_nothing(cells, describe, faces):
     assert not {"eyes", "nose", "mouth"} & set(cells.index().search(describe(faces[1])).occlusion.hidden)
 
 
-def test_the_scout_corrects_landmarks_that_are_off(faces):
-    face, scout = faces[0], Scout()
+def test_the_aligner_corrects_landmarks_that_are_off(faces):
+    face, aligner = faces[0], Aligner()
     astray = replace(face, landmarks=face.landmarks + np.array([3, -4]))
     uncorrected = cv2.norm(aligned(face), aligned(astray), cv2.NORM_L1)
-    assert cv2.norm(scout.look(face)[0], scout.look(astray)[0], cv2.NORM_L1) < uncorrected / 2
+    assert cv2.norm(aligner.look(face)[0], aligner.look(astray)[0], cv2.NORM_L1) < uncorrected / 2
 
 
 @pytest.mark.parametrize("side", [1, 50])
@@ -96,4 +96,4 @@ def test_each_half_loads_only_its_own_libraries(describe, part, unneeded):
 
 
 def test_the_shipped_weights_stay_small():
-    assert sum(file.stat().st_size for file in shipped.SCOUT.parent.iterdir()) < 4_000_000
+    assert sum(file.stat().st_size for file in shipped.ALIGNER.parent.iterdir()) < 4_000_000

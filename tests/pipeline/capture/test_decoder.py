@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from facecase.pipeline.views import Tally
+from facecase.pipeline.views import FrameCounts
 from facecase_services.capture.decoder import Decoder
 from facecase_services.demo.clip import write_clip
 
@@ -38,7 +38,7 @@ def plain(clip):
 def fed(clip, needed, resting=()):
     """The frame given for each time, and how many packets were decoded."""
     with av.open(clip) as file:
-        decoder, decoded, shown = Decoder(file.streams.video[0], Tally()), [], {}
+        decoder, decoded, shown = Decoder(file.streams.video[0], FrameCounts()), [], {}
         decode = decoder._decode
         decoder._decode = lambda packet: decoded.append(packet) or decode(packet)
         for number, packet in enumerate(file.demux(video=0)):

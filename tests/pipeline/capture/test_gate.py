@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from facecase.pipeline.capture.gate import INTERVAL, Gate
-from facecase.pipeline.wire import Wishes
+from facecase.pipeline.wire import Feedback
 from facecase.settings.pipeline import Camera
 from facecase.vision.picture import Picture
 
@@ -16,8 +16,8 @@ rates = st.sampled_from([2, 5, 6, 8, 10, 12, 15, 20, 25, 29.97, 30, 50, 60])
 def sampled(rate, keys, frames):
     gate, numbers = Gate(Camera("clip.mp4")), []
     for number in range(frames):
-        if gate.is_due(number / rate, Wishes()):
-            gate.regions(BLANK, number / rate, Wishes(), unchanged=True)
+        if gate.is_due(number / rate, Feedback()):
+            gate.regions(BLANK, number / rate, Feedback(), unchanged=True)
             numbers.append(number)
         if number in keys:
             gate.key_frame(number / rate, 1 / rate)

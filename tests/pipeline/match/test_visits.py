@@ -7,8 +7,8 @@ from facecase.cases.recogniser import decide
 from facecase.events import Occlusion, kind
 from facecase.methods import Description, Hit, Retrieval
 from facecase.pipeline.match.visits import Visits
-from facecase.pipeline.views import Tally
-from facecase.pipeline.wire import Look, Sighting, Stamp, TrackState
+from facecase.pipeline.views import FrameCounts
+from facecase.pipeline.wire import Look, Stamp, TrackedFrame, TrackState
 from facecase.tracking.scope import Scope
 from facecase.vision.face import TEMPLATE, Face
 
@@ -40,8 +40,8 @@ class Door:
             look = None if seen is None else Look(FACE, 0.9, seen.get("poor"), Description(json.dumps(seen).encode()))
             began = self.began.setdefault(track, self.time)
             states.append(TrackState(track, (0, 0, 9, 9), TEMPLATE.tolist(), began, self.time, False, look))
-        stamp = Stamp("door", "1", True, None, self.time, self.time, Scope((640, 360)), Tally())
-        self.events += [news.event for news in self.visits.update(Sighting(stamp, states))]
+        stamp = Stamp("door", "1", True, None, self.time, self.time, Scope((640, 360)), FrameCounts())
+        self.events += [news.event for news in self.visits.update(TrackedFrame(stamp, states))]
 
     def walk(self, *looks):
         for seen in looks:

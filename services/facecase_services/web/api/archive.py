@@ -48,7 +48,7 @@ def export_people(site: TheSite, you: You, file: Spool, person_id: str | None = 
 
 
 @answers
-def import_people(site: TheSite, you: You, file: Annotated[IO[bytes], Depends(_upload)]) -> transfer.Tally:
+def import_people(site: TheSite, you: You, file: Annotated[IO[bytes], Depends(_upload)]) -> transfer.ArchiveCounts:
     """Adds the people and cases of an archive, which is the request's whole body."""
     return transfer.import_archive(site.base, file, by=you.name)
 

@@ -15,7 +15,7 @@ from facecase.settings.pipeline import NAME, Camera
 from facecase.settings.sources import source
 from facecase_services.web.api.answers import Body, answers, found
 from facecase_services.web.site import TheSite
-from facecase_services.web.watch import Sight
+from facecase_services.web.watch import LatestView
 
 router = APIRouter(prefix="/api")
 
@@ -49,13 +49,13 @@ class NewCamera(Body):
     password: str | None = None
 
 
-def camera_state(name: str, sight: Sight | None, pictured: View | None = None) -> CameraState:
+def camera_state(name: str, latest: LatestView | None, pictured: View | None = None) -> CameraState:
     """Where there is a picture, the faces are those that it shows."""
-    if sight is None:
+    if latest is None:
         return CameraState(name)
-    now = sight.view
+    now = latest.view
     shown = pictured if pictured and now.up else now
-    rates = round(sight.fps, 1), round(sight.dropped_fps, 1)
+    rates = round(latest.fps, 1), round(latest.dropped_fps, 1)
     return CameraState(name, now.up, now.reason, shown.size, *rates, now.extent, shown.tracks, shown.picture)
 
 
@@ -63,8 +63,8 @@ def camera_state(name: str, sight: Sight | None, pictured: View | None = None) -
 @answers
 def list_cameras(site: TheSite) -> list[CameraState]:
     """Each camera's health, and the faces in its view. Those that were added here are `removable`."""
-    sights, added = site.watch.sights(), added_cameras(site.settings).keys() - site.settings.cameras.keys()
-    states = (camera_state(name, sights.get(name)) for name in site.cameras())
+    latest_views, added = site.watch.latest_views(), added_cameras(site.settings).keys() - site.settings.cameras.keys()
+    states = (camera_state(name, latest_views.get(name)) for name in site.cameras())
     return [msgspec.structs.replace(state, removable=state.camera in added) for state in states]
 
 
@@ -74,8 +74,8 @@ def who_is_in_view(site: TheSite) -> list[Present]:
     """Every decided face that this host's cameras see now."""
     return [
         Present(camera=name, track=track.track, box=track.box, **msgspec.structs.asdict(track.decision))
-        for name, sight in site.watch.sights().items()
-        for track in sight.view.tracks
+        for name, latest in site.watch.latest_views().items()
+        for track in latest.view.tracks
         if track.decision
     ]
 

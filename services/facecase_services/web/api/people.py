@@ -12,7 +12,7 @@ from facecase.cases.base import CaseBase
 from facecase.cases.records import Change
 from facecase.cases.records import Person as Record
 from facecase_services.web.api.answers import Body, Jpeg, Limit, Offset, answers, found
-from facecase_services.web.photo_worker import Forget, Workshop
+from facecase_services.web.photo_worker import Forget, PhotoWorker
 from facecase_services.web.site import TheSite, You
 
 router = APIRouter(prefix="/api")
@@ -116,8 +116,8 @@ def merge_person(site: TheSite, you: You, person_id: str, merger: Merger) -> Per
 def forget_person(site: TheSite, you: You, person_id: str) -> Forgotten:
     """Erases a person as `facecase forget` does, and lists what could not be erased."""
     job = Forget(_record(site, person_id).person_id, you.name)
-    with contextlib.closing(Workshop(site.settings)) as workshop:  # its own, so that no upload waits for it
-        return Forgotten(msgspec.json.decode(workshop.do(job), type=list[str]))
+    with contextlib.closing(PhotoWorker(site.settings)) as photo_worker:  # its own, so that no upload waits for it
+        return Forgotten(msgspec.json.decode(photo_worker.do(job), type=list[str]))
 
 
 @router.get("/people/{person_id}/cases")

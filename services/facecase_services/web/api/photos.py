@@ -43,7 +43,7 @@ Photo = Annotated[bytes, Depends(_photo)]
 @answers
 def identify(site: TheSite, photo: Photo) -> list[PhotoFace]:
     """Every face in a photo, largest first, and who it is. Nothing is stored."""
-    return msgspec.json.decode(site.workshop.do(Identify(photo)), type=list[PhotoFace])
+    return msgspec.json.decode(site.photo_worker.do(Identify(photo)), type=list[PhotoFace])
 
 
 @answers
@@ -62,7 +62,7 @@ def enrol(
     if (name is None) == (person_id is None):
         raise Refused("give either name or person_id")
     person = name if name is not None else found(site.base.person(person_id or ""), "person").person_id
-    return msgspec.json.decode(site.workshop.do(Enrol(photo, person, face, you.name)), type=Enrolled)
+    return msgspec.json.decode(site.photo_worker.do(Enrol(photo, person, face, you.name)), type=Enrolled)
 
 
 def router(web: Web) -> APIRouter:

@@ -10,17 +10,17 @@ from facecase.reviews import records as reviews
 from facecase.visits.queue import review_queue
 from facecase.visits.records import Verdict
 from facecase_services.web.api.answers import Body, Offset, answers
-from facecase_services.web.api.visits import Visit, as_they_stand
+from facecase_services.web.api.visits import VisitSummary, as_they_stand
 from facecase_services.web.site import TheSite, You
 
 router = APIRouter(prefix="/api/reviews")
 
-_PATIENCE = 20
+_RESULT_TIMEOUT = 20
 
 
 class Waiting(msgspec.Struct):
     size: int
-    visits: list[Visit]
+    visits: list[VisitSummary]
 
 
 class NewReview(Body):
@@ -51,6 +51,6 @@ def review(site: TheSite, you: You, new: NewReview) -> reviews.Result:
     `new` makes a new person even where the name is taken, and `group` extends the verdict to the visit's whole group.
     """
     entry = reviews.submit(site.base, reviews.Review(**new.model_dump(), reviewer=you.name))
-    if result := reviews.result(site.base, entry, wait=_PATIENCE):
+    if result := reviews.result(site.base, entry, wait=_RESULT_TIMEOUT):
         return result
     raise Unavailable(f"review {entry} is stored, and will be applied as soon as a matcher runs")

@@ -65,11 +65,11 @@ async def _previews(site: Site) -> AsyncGenerator[bytes]:
     sent: dict[str, object] = {}
     with contextlib.ExitStack() as looking:
         while True:
-            sights = site.watch.sights()
+            latest_views = site.watch.latest_views()
             for name in site.cameras():
                 if name not in sent:
                     looking.enter_context(site.watch.looking_at(name))
-                state = camera_state(name, sights.get(name), site.watch.pictures.get(name))
+                state = camera_state(name, latest_views.get(name), site.watch.pictures.get(name))
                 if sent.get(name) != state:
                     sent[name] = state
                     yield _message(state)

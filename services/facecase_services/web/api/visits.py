@@ -16,7 +16,7 @@ router = APIRouter(prefix="/api/visits")
 Landmarks = list[tuple[float, float]]
 
 
-class Visit(Decision, frozen=True, kw_only=True):
+class VisitSummary(Decision, frozen=True, kw_only=True):
     """A track's latest event, `id`, as it stands after reviews, renames and merges. `time` is when it began."""
 
     id: str
@@ -30,7 +30,7 @@ class Visit(Decision, frozen=True, kw_only=True):
 
 
 class Timeline(msgspec.Struct):
-    visits: list[Visit]
+    visits: list[VisitSummary]
     next: str | None
 
 
@@ -42,23 +42,23 @@ class NearestCase(msgspec.Struct):
 
 
 class Why(msgspec.Struct):
-    visit: Visit
+    visit: VisitSummary
     landmarks: Landmarks | None = None
     nearest: NearestCase | None = None
     agreement: list[list[float | None]] | None = None
     extent: tuple[float, float, float, float] | None = None
 
 
-def as_they_stand(base: CaseBase, stored: list[StoredVisit]) -> list[Visit]:
+def as_they_stand(base: CaseBase, stored: list[StoredVisit]) -> list[VisitSummary]:
     people = base.persons(candidate.person_id for visit in stored for candidate in visit.event.candidates)
 
-    def standing(visit: StoredVisit) -> Visit:
+    def standing(visit: StoredVisit) -> VisitSummary:
         record, event, person = visit.record, visit.event, visit.person
         candidates: dict[str, Candidate] = {}
         for candidate in event.candidates:
             if now := people.get(candidate.person_id):
                 candidates.setdefault(now.person_id, Candidate(now.name, now.person_id, candidate.score))
-        return Visit(
+        return VisitSummary(
             id=event.id,
             track=record.track,
             camera=record.camera,
@@ -116,7 +116,7 @@ def explain_visit(site: TheSite, event: str) -> Why:
     """
     base = site.base
     (visit,) = as_they_stand(base, [found(visits.find_visit(base, event), "visit")])
-    if not (seen := visits.sighting(base, visit.track)):
+    if not (seen := visits.kept_look(base, visit.track)):
         return Why(visit)
     case, crop = base.case(seen.case or ""), base.crop(seen.case or "")
     if not (case and crop and (owner := base.person(case.person_id or ""))):
@@ -129,4 +129,4 @@ def explain_visit(site: TheSite, event: str) -> Why:
 def see_visit(site: TheSite, event: str) -> Jpeg:
     """The visit's best face, for as long as it is kept."""
     visit = found(visits.find_visit(site.base, event), "visit")
-    return Jpeg(found(visits.sighting(site.base, visit.record.track), "picture").crop.jpeg)
+    return Jpeg(found(visits.kept_look(site.base, visit.record.track), "picture").crop.jpeg)

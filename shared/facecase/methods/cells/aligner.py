@@ -1,6 +1,6 @@
 """A small network that looks at a face before it is described: it corrects the alignment and finds what is hidden.
 
-A detector guesses the landmarks under a mask, and the face then lies askew on the template. The scout was fitted to
+A detector guesses the landmarks under a mask, and the face then lies askew on the template. The aligner was fitted to
 place a covered face where the bare one would lie.
 """
 
@@ -14,7 +14,7 @@ from facecase.networks import runtime
 from facecase.vision.face import TEMPLATE, Face, similarity
 
 VIEW_SIDE = 128
-"""The scout's view: the template's 112 pixels and a margin. It sees this at half size, and maps it at an eighth."""
+"""The aligner's view: the template's 112 pixels and a margin. It sees this at half size, and maps it at an eighth."""
 
 MAP_SIDE = 28
 """The side of the map of what is hidden, which covers the template."""
@@ -23,16 +23,16 @@ _MARGIN = (VIEW_SIDE - 112) / 2
 _CROP = np.array([[1, 0, -_MARGIN], [0, 1, -_MARGIN], [0, 0, 1]])
 _MOST_LOOKS = 3
 _SMALL_SHIFT = 6
-"""After a larger correction, in pixels, the scout looks again."""
+"""After a larger correction, in pixels, the aligner looks again."""
 
 VIEW_TEMPLATE = TEMPLATE + _MARGIN
 ANCHORS = np.array([[44.0, 64.0], [84.0, 84.0]])
-"""Two points of a well aligned view. The scout says how far from there they lie in the view that it is given."""
+"""Two points of a well aligned view. The aligner says how far from there they lie in the view that it is given."""
 
 
-class Scout:
+class Aligner:
     def __init__(self, providers: Sequence[str] = ()) -> None:
-        self._session = runtime.session(f"scout-{shipped.version()}", shipped.SCOUT.read_bytes, providers)
+        self._session = runtime.session(f"aligner-{shipped.version()}", shipped.ALIGNER.read_bytes, providers)
 
     def look(self, face: Face) -> tuple[np.ndarray, np.ndarray]:
         """The aligned face, (112, 112, 3) uint8 BGR, and how hidden each part of it is, from 0 to 1."""
@@ -51,7 +51,7 @@ class Scout:
 
 
 def view(image: np.ndarray, to_view: np.ndarray) -> np.ndarray:
-    """What the scout is shown."""
+    """What the aligner is shown."""
     return cv2.resize(_warp(image, to_view, VIEW_SIDE), None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
 
 

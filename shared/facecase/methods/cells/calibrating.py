@@ -50,7 +50,7 @@ def calibrate(network: Network, bytes_in: bool, faces: Sequence[tuple[str, Face]
     if (found := len({name for name, _ in faces})) < _LEAST_PEOPLE:
         raise Refused(f"calibrating takes the faces of at least {_LEAST_PEOPLE} people, and {found} were found")
     rng = np.random.default_rng(0)
-    cells = np.array([network.cells(network.scout.look(face)[0]) for _, face in faces[:1000]])
+    cells = np.array([network.cells(network.aligner.look(face)[0]) for _, face in faces[:1000]])
     means = cells.mean(0)
     norm = float(np.median(np.linalg.norm((cells - means).sum(1), axis=1)))
     records, people, clear = _looks(CellDescriber(network, means, norm), means.shape[1], faces, detector, rng)

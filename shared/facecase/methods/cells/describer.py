@@ -1,4 +1,4 @@
-"""Describes a face: the scout aligns it, and the recognition network gives a vector for each cell."""
+"""Describes a face: the aligner aligns it, and the recognition network gives a vector for each cell."""
 
 import hashlib
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ import numpy as np
 from facecase.errors import ConfigError, FacecaseError, Unavailable
 from facecase.methods import Description, weights
 from facecase.methods.cells import shipped
-from facecase.methods.cells.aligner import Scout
+from facecase.methods.cells.aligner import Aligner
 from facecase.methods.cells.description import CELLS, SIDE, pack
 from facecase.networks import models, runtime
 from facecase.settings import Settings
@@ -24,10 +24,10 @@ _COVERED = 0.035
 
 @dataclass(frozen=True)
 class Network:
-    """The scout, and the sessions for bare and for covered faces. `key` names the published or the user's weights."""
+    """The aligner, and the sessions for bare and for covered faces. `key` names the published or the user's weights."""
 
     key: str
-    scout: Scout
+    aligner: Aligner
     for_bare: Any
     for_covered: Any
     takes_pairs: bool
@@ -56,7 +56,7 @@ class CellDescriber:
         self._network, self._means, self._usual_norm = network, means, usual_norm
 
     def describe(self, face: Face) -> Description:
-        picture, hidden = self._network.scout.look(face)
+        picture, hidden = self._network.aligner.look(face)
         cells = self._network.cells(picture, bool(hidden.mean() > _COVERED)) - self._means
         return pack(cells, picture, hidden, self._usual_norm)
 
@@ -74,7 +74,7 @@ def load_network(settings: Settings, bytes_in: bool = False) -> Network:
             raise
         except Exception as error:  # ONNX Runtime's errors share no base
             raise ConfigError(f"cells.model: cannot run {path}: {' '.join(str(error).split())}") from None
-        return Network(key, Scout(providers), session, session, takes_pairs=False)
+        return Network(key, Aligner(providers), session, session, takes_pairs=False)
     path, in_integers = models.require(models.SFACE, settings), set(providers) <= {"CPUExecutionProvider"}
     for_bare, for_covered = (
         runtime.session(
@@ -82,7 +82,7 @@ def load_network(settings: Settings, bytes_in: bool = False) -> Network:
         )
         for adapted in (False, True)
     )
-    return Network(models.SFACE.sha256[:16], Scout(providers), for_bare, for_covered, takes_pairs=True)
+    return Network(models.SFACE.sha256[:16], Aligner(providers), for_bare, for_covered, takes_pairs=True)
 
 
 def _sface(path: Path, adapted: bool, in_integers: bool) -> bytes:

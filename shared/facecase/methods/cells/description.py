@@ -26,7 +26,7 @@ _PARTS: dict[Part, list[tuple[slice, slice]]] = {
     "nose": [np.s_[16:20, 12:16]],
     "mouth": [np.s_[21:25, 10:18]],
 }
-"""Where each part lies on the scout's map."""
+"""Where each part lies on the aligner's map."""
 
 
 class Traits(NamedTuple):
@@ -60,7 +60,7 @@ def visible_cells(hidden: np.ndarray) -> np.ndarray:
 
 
 def pack(cells: np.ndarray, picture: np.ndarray, hidden: np.ndarray, usual_norm: float) -> Description:
-    """From the centred (49, length) vectors of an aligned picture, the scout's map, and `Calibration.usual_norm`."""
+    """From the centred (49, length) vectors of an aligned picture, the aligner's map, and `Calibration.usual_norm`."""
     record = np.zeros(1, layout(cells.shape[1]))
     visible = visible_cells(hidden)
     parts = {part: np.mean([hidden[area].mean() for area in areas]) > _HIDDEN_PART for part, areas in _PARTS.items()}

@@ -6,7 +6,7 @@ from pathlib import Path
 from facecase.methods import weights
 
 _FOLDER = Path(__file__).parents[1] / "fitted"
-SCOUT = _FOLDER / "cells-aligner.onnx"
+ALIGNER = _FOLDER / "cells-aligner.onnx"
 CALIBRATION = _FOLDER / "cells-calibration.npz"
 ADAPTERS = "cells-adapters"
 """Their name in `facecase.methods.weights`."""
@@ -17,4 +17,4 @@ _CODE_VERSION = 3
 
 def version() -> str:
     """Changes whenever the same face would be described differently."""
-    return f"{_CODE_VERSION}-{zlib.crc32(SCOUT.read_bytes()):08x}-{weights.checksum(ADAPTERS)}"
+    return f"{_CODE_VERSION}-{zlib.crc32(ALIGNER.read_bytes()):08x}-{weights.checksum(ADAPTERS)}"

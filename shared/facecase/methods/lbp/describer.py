@@ -21,18 +21,18 @@ class LbpDescriber:
     def __init__(self, options: Lbp) -> None:
         self._options = options
         self._layout = LAYOUTS[options.descriptor]
-        self._sight, self._likeness = reference()
+        self._visibility, self._likeness = reference()
         descriptors.multi(np.zeros((descriptors.SIDE + 4,) * 2, np.uint8))  # compiles the kernels before the first face
 
     def describe(self, face: Face) -> Description:
         grey, pose = descriptors.posed(face)
         if self._options.refine:
-            pose = self._sight.refined(grey, pose)
+            pose = self._visibility.refined(grey, pose)
         picture = descriptors.picture(grey, pose)
         histograms = descriptors.multi(picture)
         inside = descriptors.unit_means(np.ones(grey.shape, np.float32), pose)
         blank = histograms[:, -LABELS + FLAT] > _MOST_FLAT
-        seen = self._sight.visible(histograms) * inside * ~blank * (not face.strip)
+        seen = self._visibility.visible(histograms) * inside * ~blank * (not face.strip)
         vectors, factors = self._likeness.of(steadied(grey, pose), seen > 0.5)
         paper = _PAPER.get(self._options.descriptor)
         units = paper(picture) if paper else descriptors.as_bytes(vectors * UNIT_SCALE)

@@ -31,7 +31,7 @@ def shares(visible: np.ndarray) -> np.ndarray:
 
 
 @dataclass(frozen=True)
-class Sight:
+class Visibility:
     """Tells which units show a face, and from those how the picture should move to lie right."""
 
     mean: np.ndarray  # (36, 295)
@@ -81,7 +81,7 @@ def of_length_one(vectors: np.ndarray) -> np.ndarray:
 
 
 @functools.cache
-def reference() -> tuple[Sight, Likeness]:
+def reference() -> tuple[Visibility, Likeness]:
     arrays = weights.load(REFERENCE)
-    sight, likeness = ([arrays[each.name] for each in fields(kind)] for kind in (Sight, Likeness))
-    return Sight(*sight), Likeness(*likeness)
+    visibility, likeness = ([arrays[each.name] for each in fields(kind)] for kind in (Visibility, Likeness))
+    return Visibility(*visibility), Likeness(*likeness)

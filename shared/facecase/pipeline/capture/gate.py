@@ -4,7 +4,7 @@ import math
 
 import cv2
 
-from facecase.pipeline.wire import Wishes
+from facecase.pipeline.wire import Feedback
 from facecase.settings.pipeline import Camera
 from facecase.tracking.motion import Motion
 from facecase.tracking.scope import Scope
@@ -38,15 +38,15 @@ class Gate:
             self._early = min(step, INTERVAL) * 0.49
             self._searched -= (self._searched - time - spacing + 1e-3) % INTERVAL - 1e-3
 
-    def is_due(self, time: float, wishes: Wishes) -> bool:
+    def is_due(self, time: float, feedback: Feedback) -> bool:
         """Boxes that `detect` wants are sampled twice as often, so that a new face is decided quickly."""
-        return self._search_is_due(time) or (bool(wishes.wanted) and self.may_be_due(time))
+        return self._search_is_due(time) or (bool(feedback.wanted) and self.may_be_due(time))
 
     def may_be_due(self, time: float) -> bool:
         """Whether any wish could make a sample due."""
         return self._search_is_due(time) or time - self._sampled >= INTERVAL / 2 - _EARLY
 
-    def regions(self, picture: Picture, time: float, wishes: Wishes, unchanged: bool = False) -> list[Picture]:
+    def regions(self, picture: Picture, time: float, feedback: Feedback, unchanged: bool = False) -> list[Picture]:
         """The parts of a frame worth a look. `unchanged` says that it is the same frame as last time."""
         if self._motion is None or picture.box[2:] != self.scope.size:
             self.scope = Scope(picture.box[2:], self.scope.zones, self.scope.min_face)
@@ -58,8 +58,8 @@ class Gate:
             changes = [] if unchanged else self._motion.changes(picture.y)
         if changes:
             self.moved = time
-        touched = [box for box in wishes.followed if any(common(box, change) for change in changes)]
-        return [picture.part(box) for box in merged([*changes, *touched, *wishes.wanted]) if common(box, picture.box)]
+        touched = [box for box in feedback.followed if any(common(box, change) for change in changes)]
+        return [picture.part(box) for box in merged([*changes, *touched, *feedback.wanted]) if common(box, picture.box)]
 
     def _search_is_due(self, time: float) -> bool:
         return time - self._searched >= INTERVAL - self._early

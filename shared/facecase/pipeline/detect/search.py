@@ -7,9 +7,9 @@ import numpy as np
 from facecase.events import Box
 from facecase.pipeline.capture.gate import INTERVAL
 from facecase.pipeline.detect.looks import Looks
-from facecase.pipeline.wire import Frame, Look, Sighting, TrackState, Wishes
+from facecase.pipeline.wire import Feedback, Frame, Look, TrackedFrame, TrackState
 from facecase.tracking import regions
-from facecase.tracking.tracker import Spot, Track, Tracker
+from facecase.tracking.tracker import Track, TrackedDetection, Tracker
 from facecase.vision.boxes import common, grown, holds
 from facecase.vision.detector import Detector
 from facecase.vision.picture import Picture
@@ -23,7 +23,7 @@ _MOST_LOOKS_A_FRAME = 8
 _MOST_FACES = 200
 
 
-class Sighter:
+class FaceSearch:
     def __init__(self, detector: Detector, least_width: float) -> None:
         self._detector = detector
         self._least_width = least_width
@@ -31,15 +31,15 @@ class Sighter:
         self._looks: dict[Track, Looks] = {}
         self._whole_frame_seen = self._searched_finely = -math.inf
         self._moved_since = False
-        self._told: Sighting | None = None
+        self._told: TrackedFrame | None = None
 
-    def update(self, frame: Frame, curious: list[str]) -> tuple[Sighting | None, Wishes]:
-        """There is no sighting where it would say nothing new. `curious` holds the tracks that `match` asks about."""
+    def update(self, frame: Frame, curious: list[str]) -> tuple[TrackedFrame | None, Feedback]:
+        """There is no tracked where it would say nothing new. `curious` holds the tracks that `match` asks about."""
         time, whole = frame.stamp.media_time, (0, 0, *frame.stamp.scope.size)
         finely = time - self._searched_finely >= _FINELY_EVERY
         if frame.regions and finely:
             self._searched_finely = time
-        found = [(region, spot) for region in frame.regions for spot in self._spots(region, frame, finely)]
+        found = [(region, spot) for region in frame.regions for spot in self._detections(region, frame, finely)]
         del found[_MOST_FACES:]
 
         def shows(region: Picture, box: Box) -> bool:
@@ -69,10 +69,10 @@ class Sighter:
         if time - self._whole_frame_seen > (_WHOLE_FRAME_AFTER_MOTION if self._moved_since else _WHOLE_FRAME_EVERY):
             wanted = [whole]
         states = [_state(track, taken.get(track), time) for track, looks in self._looks.items() if looks.count]
-        wishes = Wishes(wanted=wanted, followed=[track.surroundings() for track in self._looks])
-        return self._if_news(Sighting(frame.stamp, states), curious), wishes
+        feedback = Feedback(wanted=wanted, followed=[track.surroundings() for track in self._looks])
+        return self._if_news(TrackedFrame(frame.stamp, states), curious), feedback
 
-    def _spots(self, region: Picture, frame: Frame, finely: bool) -> list[Spot]:
+    def _detections(self, region: Picture, frame: Frame, finely: bool) -> list[TrackedDetection]:
         """A tracked face that the search overlooks gets a closer look of its own."""
         scope, detector = frame.stamp.scope, self._detector
         tracked = [track for track in self._looks if common(track.spot.detection.pixel_box, region.box)]
@@ -86,19 +86,21 @@ class Sighter:
                 if again and scope.includes(*again.centre):
                     faces = strongest([*faces, again])
         return [
-            Spot(face, regions.patch(region, face.pixel_box)) for face in faces if common(face.pixel_box, region.box)
+            TrackedDetection(face, regions.patch(region, face.pixel_box))
+            for face in faces
+            if common(face.pixel_box, region.box)
         ]
 
-    def _if_news(self, sighting: Sighting, curious: list[str]) -> Sighting | None:
+    def _if_news(self, tracked: TrackedFrame, curious: list[str]) -> TrackedFrame | None:
         """Without news, the later stages still hear now and then: most often of a face that is not settled."""
-        stamp, tracks = sighting.stamp, sighting.tracks
+        stamp, tracks = tracked.stamp, tracked.tracks
         if (told := self._told) and not stamp.preview and not any(track.look for track in tracks):
             waited = max(stamp.media_time - told.stamp.media_time if tracks else 0, abs(stamp.time - told.stamp.time))
             same = [(each.id, each.missing) for each in tracks] == [(each.id, each.missing) for each in told.tracks]
             if same and waited < (0.28 if any(each.id in curious for each in tracks) else 0.45 if tracks else 0.9):
                 return None
-        self._told = sighting
-        return sighting
+        self._told = tracked
+        return tracked
 
 
 def _state(track: Track, look: Look | None, time: float) -> TrackState:

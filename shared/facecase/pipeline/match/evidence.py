@@ -14,7 +14,7 @@ _MOST_STRENGTH_OVER_MEDIAN = 2.0
 
 
 @dataclass
-class Glimpse:
+class MatchedLook:
     """A described look, with its frame's times and box, and what it retrieved."""
 
     time: float
@@ -35,47 +35,47 @@ class Glimpse:
 
 
 class Evidence:
-    """A track's latest glimpses. Those that are too poor to judge count only while there are no others."""
+    """A track's latest looks. Those that are too poor to judge count only while there are no others."""
 
     def __init__(self) -> None:
-        self.glimpses: list[Glimpse] = []
+        self.looks: list[MatchedLook] = []
         self.occlusion: Occlusion | None = None
-        """What is hidden. It changes only when two glimpses in a row agree."""
+        """What is hidden. It changes only when two looks in a row agree."""
 
     @property
-    def usable(self) -> list[Glimpse]:
-        return [glimpse for glimpse in self.glimpses if not glimpse.reason]
+    def usable(self) -> list[MatchedLook]:
+        return [look for look in self.looks if not look.reason]
 
     @property
-    def best(self) -> Glimpse:
-        return max(self.usable or self.glimpses, key=lambda glimpse: glimpse.quality)
+    def best(self) -> MatchedLook:
+        return max(self.usable or self.looks, key=lambda look: look.quality)
 
-    def add(self, glimpse: Glimpse) -> None:
-        self.glimpses.append(glimpse)
-        if len(self.glimpses) > _KEPT:
-            self.glimpses.pop(next((at for at, old in enumerate(self.glimpses[:-2]) if old.reason), 0))
-        latest = [each.retrieval.occlusion for each in (self.usable or self.glimpses)[-2:]]
+    def add(self, look: MatchedLook) -> None:
+        self.looks.append(look)
+        if len(self.looks) > _KEPT:
+            self.looks.pop(next((at for at, old in enumerate(self.looks[:-2]) if old.reason), 0))
+        latest = [each.retrieval.occlusion for each in (self.usable or self.looks)[-2:]]
         if self.occlusion is None or latest[0].hidden == latest[-1].hidden:
             self.occlusion = latest[-1]
 
     def hidden_parts_differ(self) -> bool:
-        """Whether the latest glimpse disagrees with `occlusion`."""
-        latest = (self.usable or self.glimpses)[-1].retrieval.occlusion
+        """Whether the latest look disagrees with `occlusion`."""
+        latest = (self.usable or self.looks)[-1].retrieval.occlusion
         return self.occlusion is not None and latest.hidden != self.occlusion.hidden
 
     def combined(self) -> Retrieval:
-        """What the glimpses retrieve together."""
+        """What the looks retrieve together."""
         assert self.occlusion
         if not (usable := self.usable):
             return Retrieval(self.best.retrieval.hits, self.occlusion, self.best.reason)
         cases: dict[str, list[Hit]] = defaultdict(list)
-        for glimpse in usable:
-            for hit in glimpse.retrieval.hits:
+        for look in usable:
+            for hit in look.retrieval.hits:
                 cases[hit.owner].append(hit)
-        weights = [glimpse.quality + 0.01 for glimpse in usable]
+        weights = [look.quality + 0.01 for look in usable]
         hits = []
         for person, theirs in cases.items():
-            strength = _pooled([glimpse.strength(person) for glimpse in usable], weights)
+            strength = _pooled([look.strength(person) for look in usable], weights)
             hits.append(Hit(person, max(theirs, key=lambda hit: hit.strength).case, strength))
         hits.sort(key=lambda hit: (hit.strength, self.best.strength(hit.owner)), reverse=True)
         return Retrieval(hits[:5], self.occlusion)
@@ -84,8 +84,8 @@ class Evidence:
 def _pooled(strengths: list[float], weights: list[float]) -> float:
     """The weighted mean, plus half the deviation.
 
-    A bad frame pulls the right person far down, while a stranger's strengths are low and hardly vary. A glimpse that
-    does not match the person has strength zero, and the cap keeps a minority of glimpses from carrying the rest.
+    A bad frame pulls the right person far down, while a stranger's strengths are low and hardly vary. A look that
+    does not match the person has strength zero, and the cap keeps a minority of looks from carrying the rest.
     """
     most = statistics.median_low(strengths) * _MOST_STRENGTH_OVER_MEDIAN
     capped = [min(strength, most) for strength in strengths]

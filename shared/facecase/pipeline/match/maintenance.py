@@ -1,4 +1,4 @@
-"""The chores that a running `match` does for the case base. Any number of keepers may share one."""
+"""The chores that a running `match` does for the case base. Any number of matchers may share one."""
 
 import contextlib
 import logging
@@ -26,7 +26,7 @@ _LONGEST_CATCH_UP = 30.0
 log = logging.getLogger(__name__)
 
 
-class Keeper:
+class Maintenance:
     def __init__(self, base: CaseBase, settings: Settings, recogniser: Recogniser) -> None:
         self._base = base
         self._settings = settings

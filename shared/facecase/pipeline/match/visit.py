@@ -7,10 +7,10 @@ from msgspec.structs import replace
 
 from facecase.events import Decision, new_id
 from facecase.methods import Description, Retrieval
-from facecase.pipeline.match.evidence import Evidence, Glimpse
+from facecase.pipeline.match.evidence import Evidence, MatchedLook
 from facecase.pipeline.wire import TrackState
 
-_PATIENCE = 0.65
+_DECIDE_WITHIN = 0.65
 _NARROWLY = 1.1
 _BENEFIT_OF_THE_DOUBT = 1.4
 """A name, once given, stands until its evidence falls this many times below the threshold."""
@@ -18,9 +18,9 @@ _MOST_LOOKS_IN_DOUBT = 10
 _PAUSE_IN_DOUBT = 0.4
 """Seconds. Looks in quick succession show much the same, and settle no doubt."""
 _SAME_FACE = 2.5
-"""The strength from which a glimpse is taken to show the face that the track showed before."""
+"""The strength from which a look is taken to show the face that the track showed before."""
 _NAME_WITHOUT_PROOF = 2.0
-"""Seconds for which a name outlives glimpses that are too poor to judge, and nothing like its person."""
+"""Seconds for which a name outlives looks that are too poor to judge, and nothing like its person."""
 _SURELY_A_FACE = 0.8
 
 
@@ -42,61 +42,59 @@ class Visit:
     track: str = field(default_factory=new_id)
     evidence: Evidence = field(default_factory=Evidence)
     decision: Decision | None = None
-    unlike: list[Glimpse] = field(default_factory=list)
-    """The latest glimpses, where none of them is like this face. The track may have passed to someone else."""
+    unlike: list[MatchedLook] = field(default_factory=list)
+    """The latest looks, where none of them is like this face. The track may have passed to someone else."""
     barred: set[str] = field(default_factory=set)
     """People who were seen elsewhere in the same frame, and more surely."""
-    looks: int = 0
+    look_count: int = 0
     borderline: bool = False
 
-    def see(self, glimpse: Glimpse) -> None:
-        self.looks += 1
-        if self._is_same_face(glimpse):
+    def see(self, look: MatchedLook) -> None:
+        self.look_count += 1
+        if self._is_same_face(look):
             self.unlike.clear()
-            self.evidence.add(glimpse)
+            self.evidence.add(look)
         else:
-            self.unlike.append(glimpse)
+            self.unlike.append(look)
 
     def has_passed_on(self, media_time: float) -> bool:
-        if sum(not glimpse.reason for glimpse in self.unlike) >= 2:
+        if sum(not look.reason for look in self.unlike) >= 2:
             return True
         return len(self.unlike) >= 2 and media_time - self.unlike[0].media_time > _NAME_WITHOUT_PROOF
 
     def successor(self, state: TrackState, time: float) -> "Visit":
-        """The visit of whoever the unlike glimpses show."""
+        """The visit of whoever the unlike looks show."""
         visit = Visit(self.judge, state, time, self.unlike[0].media_time)
-        for glimpse in self.unlike:
-            visit.see(glimpse)
+        for look in self.unlike:
+            visit.see(look)
         return visit
 
     def is_curious(self) -> bool:
         """Whether another look would help to settle something."""
         if self.decision is None or self.unlike or self.evidence.hidden_parts_differ():
             return True
-        paused = self.state.seen - self.evidence.glimpses[-1].media_time >= _PAUSE_IN_DOUBT
+        paused = self.state.seen - self.evidence.looks[-1].media_time >= _PAUSE_IN_DOUBT
         nearly_named = self.borderline and not self.decision.person_id
-        return self.looks < _MOST_LOOKS_IN_DOUBT and ((nearly_named and paused) or len(self.evidence.usable) == 1)
+        return self.look_count < _MOST_LOOKS_IN_DOUBT and ((nearly_named and paused) or len(self.evidence.usable) == 1)
 
     def decide(self, media_time: float) -> None:
-        """It waits for a second glimpse, and a name that barely passes for a third."""
-        seen, usable = len(self.evidence.glimpses), len(self.evidence.usable)
+        """It waits for a second look, and a name that barely passes for a third."""
+        seen, usable = len(self.evidence.looks), len(self.evidence.usable)
         if seen < 2 or (self.decision and usable == 1):
             return
         decision = self._verdict()
         plain = usable >= 3 or (usable == 2 and not (decision.person_id and self.borderline))
-        if plain or self.decision or media_time - self.began >= _PATIENCE:
+        if plain or self.decision or media_time - self.began >= _DECIDE_WITHIN:
             self.decision = decision
 
     def conclude(self) -> None:
-        """Decides on what there is. A lone glimpse may be no face at all."""
-        if len(self.evidence.glimpses) >= 2 or any(
-            glimpse.face.confidence >= _SURELY_A_FACE for glimpse in self.evidence.glimpses
-        ):
+        """Decides on what there is. A lone look may be no face at all."""
+        if len(self.evidence.looks) >= 2 or any(look.face.confidence >= _SURELY_A_FACE for look in self.evidence.looks):
             self.decision = self._verdict()
 
     def reconsider(self) -> None:
-        for glimpse in [*self.evidence.glimpses, *self.unlike]:
-            glimpse.retrieval = self.judge.search(glimpse.description)
+        for look in [*self.evidence.looks, *self.unlike]:
+            look.retrieval = self.judge.search(look.description)
         if self.decision:
             self.decision = self._verdict()
 
@@ -104,15 +102,15 @@ class Visit:
         self.barred.add(person)
         self.decision = self._verdict()
 
-    def _is_same_face(self, glimpse: Glimpse) -> bool:
-        """A poor glimpse proves little, so it is doubted only where a name is at stake."""
+    def _is_same_face(self, look: MatchedLook) -> bool:
+        """A poor look proves little, so it is doubted only where a name is at stake."""
         person = self.decision and self.decision.person_id
-        if not self.decision or not self.evidence.usable or (glimpse.reason and not person):
+        if not self.decision or not self.evidence.usable or (look.reason and not person):
             return True
-        if person and glimpse.strength(person) >= _SAME_FACE + 1:
+        if person and look.strength(person) >= _SAME_FACE + 1:
             return True
         earlier = self.evidence.best, self.evidence.usable[-1]
-        return any(self.judge.likeness(glimpse.description, each.description) >= _SAME_FACE for each in earlier)
+        return any(self.judge.likeness(look.description, each.description) >= _SAME_FACE for each in earlier)
 
     def _verdict(self) -> Decision:
         retrieval = self.evidence.combined()

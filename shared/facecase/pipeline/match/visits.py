@@ -1,4 +1,4 @@
-"""Match's logic for one camera: turn sightings into visits, and their decisions into events."""
+"""Match's logic for one camera: turn frames into visits, and their decisions into events."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -6,18 +6,18 @@ from typing import Any
 from msgspec.structs import asdict, replace
 
 from facecase.events import CameraEvent, Event, IdentityEvent, LeftEvent, new_id, timestamp
-from facecase.pipeline.match.evidence import Glimpse
+from facecase.pipeline.match.evidence import MatchedLook
 from facecase.pipeline.match.visit import Judge, Visit
 from facecase.pipeline.views import TrackView
-from facecase.pipeline.wire import Sighting, Stamp, TrackState
+from facecase.pipeline.wire import Stamp, TrackedFrame, TrackState
 
 
 @dataclass(frozen=True)
 class Announcement:
-    """An event, and its track's best glimpse where that should be kept."""
+    """An event, and its track's best look where that should be kept."""
 
     event: Event
-    glimpse: Glimpse | None = None
+    look: MatchedLook | None = None
 
 
 class Visits:
@@ -27,15 +27,15 @@ class Visits:
         self._camera = camera
         self._judge = judge
         self._visits: dict[str, Visit] = {}
-        self._announced: dict[Visit, tuple[object, Glimpse]] = {}
+        self._announced: dict[Visit, tuple[object, MatchedLook]] = {}
         self._up: bool | None = None
         self._seq = 0
 
-    def update(self, sighting: Sighting) -> list[Announcement]:
-        stamp = sighting.stamp
-        news = self._end(self._visits.keys() - {state.id for state in sighting.tracks})
+    def update(self, tracked: TrackedFrame) -> list[Announcement]:
+        stamp = tracked.stamp
+        news = self._end(self._visits.keys() - {state.id for state in tracked.tracks})
         news += self._report(stamp.up, stamp.reason, stamp.time)
-        for state in sighting.tracks:
+        for state in tracked.tracks:
             news += self._follow(state, stamp)
         return news + self._announce_changes()
 
@@ -63,7 +63,7 @@ class Visits:
         visit = self._visits.get(state.id) or Visit(self._judge, state, stamp.time, state.began)
         if look and (description := look.description):
             when, found = (stamp.time, stamp.media_time), self._judge.search(description)
-            visit.see(Glimpse(*when, state.box, look.face, look.quality, description, look.reason, found))
+            visit.see(MatchedLook(*when, state.box, look.face, look.quality, description, look.reason, found))
         if visit.has_passed_on(stamp.media_time):
             news, visit = self._leave(visit), visit.successor(state, stamp.time)
         if not visit.unlike:
@@ -89,7 +89,7 @@ class Visits:
         if (decision := visit.decision) is None:
             return []
         hidden = None if decision.status == "unclear" else decision.occlusion.hidden  # it flickers on a poor face
-        gist, last = (decision.status, decision.person_id, hidden), visit.evidence.glimpses[-1]
+        gist, last = (decision.status, decision.person_id, hidden), visit.evidence.looks[-1]
         if visit in self._announced and self._announced[visit][0] == gist:
             return []
         self._announced[visit] = gist, visit.evidence.best

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from facecase.events import new_id
 from facecase.pipeline.capture.gate import Gate, preview
-from facecase.pipeline.views import Tally
+from facecase.pipeline.views import FrameCounts
 from facecase.pipeline.wire import MOST_SIDE, Frame, Stamp
 from facecase.settings.pipeline import Camera
 from facecase.settings.sources import source
@@ -21,7 +21,7 @@ from facecase_services.capture.feed import Feed
 from facecase_services.capture.source import CameraDown, PasswordRefused, explained, opened
 from facecase_services.capture.substream import Substream
 from facecase_services.context import Context
-from facecase_services.link import Sender
+from facecase_services.link import LinkSender
 
 log = logging.getLogger(__name__)
 
@@ -36,7 +36,7 @@ def _retry_delay(failures: int, refused: bool) -> float:
     return min(0.25 * 2 ** min(failures, 10), 5.0) * (4 if refused else 1)
 
 
-class Watcher(threading.Thread):
+class CameraThread(threading.Thread):
     def __init__(self, context: Context, name: str, camera: Camera) -> None:
         super().__init__(name=name, daemon=True)
         self.camera = camera
@@ -46,8 +46,8 @@ class Watcher(threading.Thread):
         self.turned = time.monotonic()
         """When the thread last showed that it does not hang."""
         self._settings = context.settings
-        self._sender = Sender(context, "detect")
-        self._tally = Tally()
+        self._sender = LinkSender(context, "detect")
+        self._counts = FrameCounts()
         self._substream = Substream(name, camera, self.stopping) if camera.substream else None
         self._state: tuple[bool, str | None] | None = None
         self._begin_connection()
@@ -70,7 +70,7 @@ class Watcher(threading.Thread):
         began = time.monotonic()
         try:
             with opened(self.origin, self.camera.hardware) as (container, stream):
-                decoder = Decoder(stream, self._tally)
+                decoder = Decoder(stream, self._counts)
                 for packet in container.demux(stream):
                     if self._settings.realtime:
                         while (early := began + decoder.time - time.monotonic()) > 0 and not self.stopping.is_set():
@@ -90,7 +90,7 @@ class Watcher(threading.Thread):
         failures, told = 0, set[str]()
         while not self.stopping.is_set():
             self._begin_connection()
-            feed = Feed(self.origin, self.camera.hardware, self._tally)
+            feed = Feed(self.origin, self.camera.hardware, self._counts)
             try:
                 with explained(self.origin):
                     self._follow(feed)
@@ -123,10 +123,10 @@ class Watcher(threading.Thread):
         """Decodes a packet or holds it, and says whether there was a frame."""
         self._turn()
         needed = not decoder.in_order or self._is_due(decoder.time_of(packet, arrived), arrived)
-        began, before, wishes = time.thread_time(), decoder.time, self._sender.wishes
+        began, before, feedback = time.thread_time(), decoder.time, self._sender.feedback
         resting = decoder.is_idle(packet) and decoder.time - self._gate.moved > _RESTING_AFTER
         if self._substream and self._substream.is_still():
-            resting = not wishes.wanted and not self._is_watched()
+            resting = not feedback.wanted and not self._is_watched()
         moments = list(decoder.feed(packet, arrived, needed, resting))
         self._busy += time.thread_time() - began
         for moment in moments:
@@ -143,8 +143,8 @@ class Watcher(threading.Thread):
             return False
         if arrived is None:
             self._sender.wait(self._turn)
-        free, due = self._sender.free(), self._gate.is_due(media_time, self._sender.wishes)
-        self._tally.dropped += due and not free
+        free, due = self._sender.free(), self._gate.is_due(media_time, self._sender.feedback)
+        self._counts.dropped += due and not free
         return due and free
 
     def _sample(self, decoder: Decoder, moment: Moment, arrived: float | None) -> None:
@@ -155,12 +155,12 @@ class Watcher(threading.Thread):
                 raise CameraDown(f"{self.origin.label} has frames over {MOST_SIDE} pixels a side: lower its resolution")
             self._sampled = moment.frame, decoder.picture(moment.frame)
         picture = self._sampled[1]
-        regions = self._gate.regions(picture, moment.time, self._sender.wishes, unchanged)
-        self._tally.analysed += 1
+        regions = self._gate.regions(picture, moment.time, self._sender.feedback, unchanged)
+        self._counts.analysed += 1
         if self._state and not self._state[0]:
             log.info("camera %s is back", self.name)
         self._state = True, None
-        tracking = bool(self._sender.wishes.followed)
+        tracking = bool(self._sender.feedback.followed)
         if regions or self._is_watched() or moment.time - self._sent_media_time >= (0.3 if tracking else _HEARTBEAT):
             stamp = self._stamp(arrived)
             stamp.preview = preview(picture) if self._is_watched() else None
@@ -169,7 +169,7 @@ class Watcher(threading.Thread):
             self._send(Frame(stamp, regions))
 
     def _is_watched(self) -> bool:
-        return self._settings.draw is not None or self.name in self._sender.wishes.watched
+        return self._settings.draw is not None or self.name in self._sender.feedback.watched
 
     def _idle(self, seconds: float) -> None:
         """Waits, and keeps telling the later stages how the camera is."""
@@ -187,7 +187,7 @@ class Watcher(threading.Thread):
         assert self._state
         now = time.time() - (0 if arrived is None else time.monotonic() - arrived)
         return Stamp(
-            self.name, self._connection, *self._state, now, self._media_time, self._gate.scope, replace(self._tally)
+            self.name, self._connection, *self._state, now, self._media_time, self._gate.scope, replace(self._counts)
         )
 
     def _send(self, frame: Frame) -> None:
