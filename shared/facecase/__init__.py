@@ -5,10 +5,9 @@ from typing import TYPE_CHECKING
 
 from facecase.enrolling.enrolled import Enrolled
 from facecase.errors import ConfigError, FacecaseError, Refused, Unavailable
-from facecase.events import CameraEvent, Candidate, Event, IdentityEvent, LeftEvent, Occlusion
+from facecase.events import CameraEvent, Candidate, Event, Identification, IdentityEvent, LeftEvent, Occlusion
 
 if TYPE_CHECKING:
-    from facecase.cases.identification import Identification
     from facecase.cases.records import Person
     from facecase.client import Client
     from facecase.reviews.records import Result, Review
@@ -36,7 +35,7 @@ if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> object:
         """These load NumPy, OpenCV and redis-py, which a command that only prints its help has no time for."""
-        modules = {"Client": "client", "Identification": "cases.identification"}
+        modules = {"Client": "client"}
         modules |= {"Person": "cases.records", "Review": "reviews.records", "Result": "reviews.records"}
         if name not in modules:
             raise AttributeError(f"module 'facecase' has no attribute {name!r}")

@@ -8,24 +8,26 @@ from typing import Self
 
 from facecase import methods
 from facecase.cases.base import open_base
-from facecase.cases.identification import Identification, identify
+from facecase.cases.identification import identify
 from facecase.cases.recogniser import Recogniser
 from facecase.cases.records import Person
 from facecase.cases.removal import erasures_pending
 from facecase.enrolling.enrolled import Enrolled
 from facecase.enrolling.enrolment import enroll
 from facecase.errors import Refused
-from facecase.events import Event
+from facecase.events import Event, Identification
 from facecase.host.parallel import in_order
 from facecase.methods.examiner import Examiner
 from facecase.pipeline.subscription import Subscription
 from facecase.privacy.scrubbing import finish_erasures
-from facecase.reviews.records import Result, Review
+from facecase.reviews.records import Result, Review, result, submit
 from facecase.reviews.reviewer import Reviewer
-from facecase.settings import MethodName
+from facecase.settings import MethodName, Settings
 from facecase.settings.loading import load_settings
 from facecase.vision.finding import Choice
 from facecase.vision.photos import PhotoSource, read_photo
+
+_PIPELINE_ANSWERS_WITHIN = 0.3
 
 
 class Client:
@@ -43,9 +45,19 @@ class Client:
         events: str | None = None,
         config: str | Path | None = None,
     ) -> None:
-        self.settings = load_settings(config, data=data and str(data), redis=redis, method=method, events=events)
+        self._open(load_settings(config, data=data and str(data), redis=redis, method=method, events=events))
+
+    @classmethod
+    def of(cls, settings: Settings) -> Self:
+        """A client for settings that are loaded already, as a command or a service has them."""
+        client = cls.__new__(cls)
+        client._open(settings)
+        return client
+
+    def _open(self, settings: Settings) -> None:
+        self.settings = settings
         self._stack = contextlib.ExitStack()
-        self.base = self._stack.enter_context(open_base(self.settings))
+        self.base = self._stack.enter_context(open_base(settings))
 
     def __enter__(self) -> Self:
         return self
@@ -66,42 +78,64 @@ class Client:
 
     def enroll(self, person: str, photo: PhotoSource, *, face: Choice | None = None, strip: bool = False) -> Enrolled:
         """Stores a photo of `person`, a name or an id. Raises `Refused` where it cannot be used."""
-        (result,) = self.enroll_all([(person, photo)], face=face, strip=strip)
-        if isinstance(result, Refused):
-            raise result
-        return result
+        (enrolled,) = self.enroll_each([(person, photo)], face=face, strip=strip)
+        if isinstance(enrolled, Refused):
+            raise enrolled
+        return enrolled
 
     def enroll_all(
         self, photos: Iterable[tuple[str, PhotoSource]], *, face: Choice | None = None, strip: bool = False
     ) -> list[Enrolled | Refused]:
         """As `enroll`, on all cores, with one result or refusal for each (person, photo)."""
-        return list(enroll(self.base, self._examiner, photos, face, strip))
+        return list(self.enroll_each(photos, face=face, strip=strip))
+
+    def enroll_each(
+        self,
+        photos: Iterable[tuple[str, PhotoSource]],
+        *,
+        face: Choice | None = None,
+        strip: bool = False,
+        by: str | None = None,
+    ) -> Iterator[Enrolled | Refused]:
+        """As `enroll_all`, giving each result as soon as it is stored. `by` is who the audit log says did it."""
+        return enroll(self.base, self.examiner, photos, face, strip, by)
 
     def identify(self, photo: PhotoSource, *, strip: bool = False) -> list[Identification]:
         """Every face in a photo, largest first. Raises `Refused` where the photo cannot be read."""
         self._recogniser.refresh()
-        return identify(self._recogniser, self._examiner, read_photo(photo), strip)
+        return identify(self._recogniser, self.examiner, read_photo(photo), strip)
 
     def identify_all(
         self, photos: Iterable[PhotoSource], *, strip: bool = False
     ) -> Iterator[list[Identification] | Refused]:
         """As `identify`, on all cores, with one result or refusal for each photo."""
         self._recogniser.refresh()
-        examiner = self._examiner
+        examiner = self.examiner
         return in_order(lambda photo: identify(self._recogniser, examiner, read_photo(photo), strip), photos)
 
     def review(self, review: Review) -> Result:
         """Applies a review, whether or not a pipeline runs. One that is refused comes back with its reason."""
-        result = self._reviewer.review(review)
+        review_id = submit(self.base, review)
+        # A running pipeline has the cases in memory already, so it gets a moment to answer before they are loaded here.
+        answered = result(self.base, review_id, wait=0 if self._has_cases() else _PIPELINE_ANSWERS_WITHIN)
+        answered = answered or self._reviewer.see_through(review_id)
         if erasures_pending(self.base):  # undo removes a person whom the review had made
             finish_erasures(self.base)
-        return result
+        return answered
+
+    def refresh(self, *, load: bool = False) -> None:
+        """Brings the cases in memory up to date and drops forgotten people. `load` loads them if need be."""
+        if load or self._has_cases():
+            self._recogniser.refresh()
+
+    def _has_cases(self) -> bool:
+        return "_recogniser" in vars(self)
 
     def people(self) -> list[Person]:
         return self.base.people()
 
     @functools.cached_property
-    def _examiner(self) -> Examiner:
+    def examiner(self) -> Examiner:
         return Examiner(self.settings)
 
     @functools.cached_property

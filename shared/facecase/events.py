@@ -39,6 +39,13 @@ class Decision(msgspec.Struct, frozen=True, kw_only=True):
     reason: str | None = None
 
 
+class Identification(Decision, frozen=True, kw_only=True):
+    """A face in a photo, and who it is. `box` and `landmarks` are in the pixels of the upright photo."""
+
+    box: Box
+    landmarks: list[tuple[float, float]]
+
+
 class TrackEvent(Decision, frozen=True, kw_only=True, tag_field="type"):
     """The fields that `identity` and `left` share. `time`, `media_time` and `box` are those of the deciding frame."""
 

@@ -36,16 +36,13 @@ def enroll_command(
     facecase enroll IMG_0412.HEIC --name "Ada Lovelace"
     facecase enroll team.jpg --name "Ada Lovelace" --face 2
     """
-    from facecase.cases.base import open_base
-    from facecase.enrolling.enrolment import enroll
-    from facecase.methods.examiner import Examiner
+    from facecase import Client
 
     batch = Batch()
     photos = _labelled(paths, name, batch)
-    examiner = Examiner(settings)
     people, added, known = {}, 0, 0
-    with open_base(settings) as base:
-        results = enroll(base, examiner, photos, face, strip)
+    with Client.of(settings) as client:
+        results = client.enroll_each(photos, face=face, strip=strip)
         for file, enrolled in batch.accepted([file for _, file in photos], results):
             if enrolled.new_case:
                 people[enrolled.person_id] = enrolled.person

@@ -10,6 +10,7 @@ import click
 import msgspec
 
 from facecase.errors import Unavailable
+from facecase.events import Identification
 from facecase.names import printable
 from facecase.settings import Settings
 from facecase_services.cli.batch import Batch, json_path, paths_argument, strip_option
@@ -17,7 +18,6 @@ from facecase_services.cli.options import json_option, make_folder, method_optio
 from facecase_services.lines import decision_line
 
 if TYPE_CHECKING:
-    from facecase.cases.identification import Identification
     from facecase.methods import Method
     from facecase.vision.photos import Photo
 
@@ -42,37 +42,33 @@ def identify_command(
     facecase identify visitor.jpg
     facecase identify photos/ --json --draw named/
     """
-    from facecase.cases.base import open_base
-    from facecase.cases.identification import identify
-    from facecase.cases.recogniser import Recogniser
+    from facecase import Client
     from facecase.host.parallel import in_order
-    from facecase.methods.examiner import Examiner
     from facecase.vision.photos import photo_files, read_photo
 
     batch = Batch()
     files = [file for path in paths for file in batch.listed(path, photo_files(path))]
     drawings = _drawing_paths(files, draw) if draw else {}
-    examiner = Examiner(settings)
-    with open_base(settings) as base:
-        recogniser = Recogniser(base, settings, examiner.method)
-        recogniser.refresh()
-    if not len(recogniser):
-        log.warning("the case base is empty, so every face is unknown: add people with `facecase enroll`")
+    with Client.of(settings) as client:
+        method = client.examiner.method
+        client.refresh(load=True)
+        if not client.base.count_people():
+            log.warning("the case base is empty, so every face is unknown: add people with `facecase enroll`")
 
-    def work(file: Path) -> "list[Identification]":
-        photo = read_photo(file)
-        faces = identify(recogniser, examiner, photo, strip)
-        if draw:
-            _draw(photo, faces, examiner.method, drawings[file])
-        return faces
+        def work(file: Path) -> list[Identification]:
+            photo = read_photo(file)
+            faces = client.identify(photo, strip=strip)
+            if draw:
+                _draw(photo, faces, method, drawings[file])
+            return faces
 
-    for file, faces in batch.accepted(files, in_order(work, files)):
-        for face in faces or (None,):
-            batch.say(_json(file, face, settings) if as_json else _text(file, face, len(faces)))
+        for file, faces in batch.accepted(files, in_order(work, files)):
+            for face in faces or (None,):
+                batch.say(_json(file, face, settings) if as_json else _text(file, face, len(faces)))
     batch.finish()
 
 
-def _json(file: Path, face: "Identification | None", settings: Settings) -> bytes:
+def _json(file: Path, face: Identification | None, settings: Settings) -> bytes:
     if face:
         fields = msgspec.structs.asdict(face)
     else:
@@ -82,7 +78,7 @@ def _json(file: Path, face: "Identification | None", settings: Settings) -> byte
     return msgspec.json.encode({"v": 1, "type": "identity", "id": line_id, "file": json_path(file)} | fields)
 
 
-def _text(file: Path, face: "Identification | None", faces: int) -> str:
+def _text(file: Path, face: Identification | None, faces: int) -> str:
     place = " at {},{}".format(*face.box) if face and faces > 1 else ""
     return f"{printable(str(file), 5000)}{place}: {decision_line(face) if face else 'no face'}"
 
@@ -102,7 +98,7 @@ def _drawing_paths(files: list[Path], folder: Path) -> dict[Path, Path]:
     return drawings
 
 
-def _draw(photo: "Photo", faces: "list[Identification]", method: "Method", path: Path) -> None:
+def _draw(photo: "Photo", faces: list[Identification], method: "Method", path: Path) -> None:
     from PIL import Image
 
     from facecase.vision.draw import annotate

@@ -81,22 +81,11 @@ def _verdict_command(name: str, verdict: str, summary: str, *parameters: Callabl
 
 
 def _apply(settings: Settings, as_json: bool, **fields: Any) -> None:
-    from facecase import methods
-    from facecase.cases.base import open_base
-    from facecase.cases.recogniser import Recogniser
-    from facecase.cases.removal import erasures_pending
-    from facecase.privacy.scrubbing import finish_erasures
-    from facecase.reviews import records as reviews
-    from facecase.reviews.reviewer import Reviewer
+    from facecase import Client, Review
 
-    with open_base(settings) as base:
-        review_id = reviews.submit(base, reviews.Review(**fields))
-        if not (result := reviews.result(base, review_id, wait=0.3)):  # a running pipeline has the base loaded already
-            recogniser = Recogniser(base, settings, methods.load(settings))
-            result = Reviewer(base, settings, recogniser).see_through(review_id)
-        person = base.person(result.person_id) if result.person_id else None
-        if erasures_pending(base):  # undo removes a person whom the review had made
-            finish_erasures(base)
+    with Client.of(settings) as client:
+        result = client.review(Review(**fields))
+        person = client.base.person(result.person_id) if result.person_id else None
     if as_json:
         click.echo(msgspec.json.encode(msgspec.structs.asdict(result)))
     if result.status != "applied":

@@ -9,7 +9,7 @@ import msgspec
 import zmq.asyncio
 
 from facecase.pipeline.sockets import Socket
-from facecase.pipeline.views import Tally, View, picture_topic, view_topic
+from facecase.pipeline.views import FrameCounts, View, picture_topic, view_topic
 
 _SILENCE = 10
 """Seconds without a view, after which a camera's last one no longer counts."""
@@ -25,7 +25,7 @@ class LatestView:
     heard: float
     fps: float = 0
     dropped_fps: float = 0
-    _mark: tuple[float, Tally] = field(init=False)
+    _mark: tuple[float, FrameCounts] = field(init=False)
 
     def __post_init__(self) -> None:
         self._mark = self.heard, self.view.counts

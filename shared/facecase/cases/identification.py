@@ -3,16 +3,9 @@
 import msgspec
 
 from facecase.cases.recogniser import Recogniser
-from facecase.events import Box, Decision
+from facecase.events import Identification
 from facecase.methods.examiner import Examiner
 from facecase.vision.photos import Photo
-
-
-class Identification(Decision, frozen=True, kw_only=True):
-    """A face in a photo, and who it is. `box` and `landmarks` are in the pixels of the upright photo."""
-
-    box: Box
-    landmarks: list[tuple[float, float]]
 
 
 def identify(recogniser: Recogniser, examiner: Examiner, photo: Photo, strip: bool = False) -> list[Identification]:

@@ -59,12 +59,14 @@ class Photo:
         return shrink(image, scale / has)
 
 
-PhotoSource = str | os.PathLike[str] | bytes | np.ndarray
-"""A file's path, a file's bytes, or a BGR array."""
+PhotoSource = str | os.PathLike[str] | bytes | np.ndarray | Photo
+"""A file's path, a file's bytes, a BGR array, or a photo that has been read already."""
 
 
 def read_photo(source: PhotoSource) -> Photo:
     """Raises `Refused`, with the reason but not the file's name, for all that is not a whole photo of sane size."""
+    if isinstance(source, Photo):
+        return source
     if isinstance(source, bytes | np.ndarray):
         return Photo(source)
     path = Path(source)

@@ -10,7 +10,7 @@ from pydantic import Field
 
 from facecase.enrolling.enrolled import Enrolled
 from facecase.errors import Refused
-from facecase.events import Box, Decision
+from facecase.events import Identification
 from facecase.settings.web import Web
 from facecase_services.web.api.answers import answers, found, raw_body
 from facecase_services.web.photo_worker import Enrol, Identify
@@ -18,11 +18,6 @@ from facecase_services.web.site import TheSite, You
 
 _LONGEST_UPLOAD = 300
 _uploads = asyncio.Semaphore(4)
-
-
-class PhotoFace(Decision, frozen=True, kw_only=True):
-    box: Box
-    landmarks: list[tuple[float, float]]
 
 
 async def _photo(request: Request) -> AsyncIterator[bytes]:
@@ -41,9 +36,9 @@ Photo = Annotated[bytes, Depends(_photo)]
 
 
 @answers
-def identify(site: TheSite, photo: Photo) -> list[PhotoFace]:
+def identify(site: TheSite, photo: Photo) -> list[Identification]:
     """Every face in a photo, largest first, and who it is. Nothing is stored."""
-    return msgspec.json.decode(site.photo_worker.do(Identify(photo)), type=list[PhotoFace])
+    return msgspec.json.decode(site.photo_worker.do(Identify(photo)), type=list[Identification])
 
 
 @answers
