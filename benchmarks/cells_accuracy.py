@@ -10,7 +10,7 @@ from tqdm import tqdm
 
 from benchmarks.stock import Stock
 from benchmarks.timing import parser, print_table
-from facecase.cases.recogniser import decide
+from facecase.cases.decision import decide
 from facecase.evaluation.metrics import Figure, Trial, false_acceptance, figures
 from facecase.methods import Description, Index, scores
 from facecase.methods.cells.description import unpack

@@ -9,7 +9,7 @@ import numpy as np
 from benchmarks.orl import EVERYONE, HALVES, Key, few, galleries, orl_photos
 from benchmarks.timing import parser, print_table
 from facecase import methods
-from facecase.cases.recogniser import decide
+from facecase.cases.decision import decide
 from facecase.evaluation.metrics import named_at
 from facecase.methods import Description, scores
 from facecase.methods.lbp.distances import local_distances

@@ -9,7 +9,7 @@ import av
 import numpy as np
 
 from benchmarks.timing import parser, print_table
-from facecase.cases.recogniser import decide
+from facecase.cases.decision import decide
 from facecase.methods import Retrieval, scores
 from facecase.methods.examiner import Examiner
 from facecase.pipeline.match.evidence import Evidence, MatchedLook

@@ -6,7 +6,8 @@ from msgspec.structs import replace
 from facecase import methods
 from facecase.cases import people
 from facecase.cases.base import NewCase
-from facecase.cases.recogniser import Recogniser, decide
+from facecase.cases.decision import decide
+from facecase.cases.recogniser import Recogniser
 from facecase.events import Occlusion
 from facecase.methods import Hit, Retrieval
 from facecase.methods.eyestrip.strip import strip_face

@@ -1,18 +1,19 @@
-"""The case base mirrored in memory, and the rule that turns a retrieval into a name."""
+"""The case base mirrored in memory."""
 
 import functools
 import logging
 import sys
 import threading
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable
 
 import msgspec
 import numpy as np
 
 from facecase.cases.base import CaseBase
 from facecase.cases.changes import changes_after
+from facecase.cases.decision import decide
 from facecase.cases.records import Case, Person, now
-from facecase.events import Candidate, Decision
+from facecase.events import Decision
 from facecase.methods import Describer, Description, Hit, Method, Retrieval, scores
 from facecase.settings import Settings
 from facecase.store import keys
@@ -20,34 +21,10 @@ from facecase.store.store import batches
 
 CANDIDATES = 5
 
-MARGIN = 1.0
-"""In strength: the lead that tells two people apart, and the room above the threshold that makes a match plain."""
-
 RESEMBLANCE = 3.0
 """The strength from which two faces are taken for one person where no name depends on it: one chance in 1,000."""
 
 log = logging.getLogger(__name__)
-
-
-def decide(retrieval: Retrieval, names: Mapping[str, str], needed: float, method: str) -> Decision:
-    """Names the best hit if it has the `needed` strength and a clear lead. Owners without a name are passed over."""
-    hits = [hit for hit in retrieval.hits if hit.owner in names]
-    candidates = [Candidate(names[hit.owner], hit.owner, scores.score(hit.strength)) for hit in hits]
-    best, second, *_ = *(hit.strength for hit in hits), -np.inf, -np.inf
-    reason = retrieval.reason
-    if best >= needed and best - second < MARGIN:
-        reason = reason or "two enrolled people match about equally well"
-    named = candidates[0] if best >= needed and not reason else None
-    return Decision(
-        status="unclear" if reason else "known" if named else "unknown",
-        person=named.person if named else None,
-        person_id=named.person_id if named else None,
-        score=candidates[0].score if candidates else 0.0,
-        candidates=candidates,
-        method=method,
-        occlusion=retrieval.occlusion,
-        reason=reason,
-    )
 
 
 class Recogniser:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 import msgspec
 
-from facecase.cases.recogniser import decide
+from facecase.cases.decision import decide
 from facecase.errors import Refused
 from facecase.evaluation.metrics import RANKS, Trial
 from facecase.evaluation.samples import Split

@@ -8,8 +8,9 @@ from msgspec.structs import replace
 
 from facecase.cases.base import CaseBase, new_name
 from facecase.cases.crops import Crop, fingerprint
+from facecase.cases.decision import MARGIN
 from facecase.cases.edit import Edit
-from facecase.cases.recogniser import MARGIN, Recogniser
+from facecase.cases.recogniser import Recogniser
 from facecase.cases.records import Case, Kind, Person, now
 from facecase.cases.removal import remove_person
 from facecase.errors import Refused

@@ -10,7 +10,7 @@ import numpy as np
 from facecase import events, methods
 from facecase.cases.base import CaseBase
 from facecase.cases.crops import Crop
-from facecase.cases.recogniser import MARGIN
+from facecase.cases.decision import MARGIN
 from facecase.cases.records import seconds
 from facecase.events import Event, TrackEvent
 from facecase.methods import Description, Method, scores

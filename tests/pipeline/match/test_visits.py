@@ -3,7 +3,7 @@ import json
 import numpy as np
 import pytest
 
-from facecase.cases.recogniser import decide
+from facecase.cases.decision import decide
 from facecase.events import Occlusion, kind
 from facecase.methods import Description, Hit, Retrieval
 from facecase.pipeline.match.visits import Visits
