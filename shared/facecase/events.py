@@ -27,16 +27,22 @@ class Candidate(msgspec.Struct, frozen=True):
 
 
 class Decision(msgspec.Struct, frozen=True, kw_only=True):
-    """Who a face is. `person` is None unless `status` is known; `reason` says why it is unclear."""
+    """Who a face is. `person` is None unless `status` is known; `reason` says why it is unclear.
+
+    `ref` and `groups` are the named person's. `live` is false for a photo or a screen, and None where not judged.
+    """
 
     status: Status
     person: str | None = None
     person_id: str | None = None
+    ref: str | None = None
+    groups: list[str] = []
     score: float = 0.0
     candidates: list[Candidate] = []
     method: str
     occlusion: Occlusion
     reason: str | None = None
+    live: bool | None = None
 
 
 class Identification(Decision, frozen=True, kw_only=True):
@@ -47,7 +53,10 @@ class Identification(Decision, frozen=True, kw_only=True):
 
 
 class TrackEvent(Decision, frozen=True, kw_only=True, tag_field="type"):
-    """The fields that `identity` and `left` share. `time`, `media_time` and `box` are those of the deciding frame."""
+    """The fields that `identity` and `left` share. `time`, `media_time` and `box` are those of the deciding frame.
+
+    `body` is the person's box, `zones` are those that the visit has entered, and `file` is set for a recording.
+    """
 
     v: int = 1
     id: str
@@ -57,6 +66,9 @@ class TrackEvent(Decision, frozen=True, kw_only=True, tag_field="type"):
     camera: str
     track: str
     box: Box
+    body: Box | None = None
+    zones: list[str] = []
+    file: str | None = None
 
 
 class IdentityEvent(TrackEvent, frozen=True, kw_only=True, tag="identity"):
@@ -79,6 +91,7 @@ class CameraEvent(msgspec.Struct, frozen=True, kw_only=True, tag_field="type", t
     camera: str
     up: bool
     reason: str | None = None
+    file: str | None = None
 
 
 Event = IdentityEvent | LeftEvent | CameraEvent
