@@ -15,7 +15,7 @@ from facecase.tracking.scope import Scope
 from facecase.vision.face import Face
 from facecase.vision.picture import Picture
 
-VERSION = 1
+VERSION = 2
 MOST_BYTES = 64 << 20
 """An 8K frame takes 50 MB."""
 MOST_SIDE = 8192
@@ -86,15 +86,31 @@ class Look(msgspec.Struct):
 
 
 class TrackState(msgspec.Struct):
-    """`began` and `seen` are media times. A track that is `missing` may yet come back."""
+    """One person, followed by their face, their body or both. Times are media times.
+
+    A track is `missing` while neither face nor body is found, and may yet come back. While only the body is found,
+    `landmarks` is empty and `box` is where the head should be.
+
+    `picture` is a JPEG of someone whose face has not shown. It comes with the track's first state, and again whenever
+    there is a better one. `live` is what the photo check says of the face so far. `doubted` is the last time at which
+    the track may have passed to someone else: looks from before then do not say who it follows now.
+    """
 
     id: str
     box: Box
-    landmarks: Annotated[list[tuple[float, float]], Meta(min_length=5, max_length=5)]
+    landmarks: Annotated[list[tuple[float, float]], Meta(max_length=5)]
     began: Seconds
     seen: Seconds
     missing: bool
     look: Look | None = None
+    body: Box | None = None
+    picture: bytes | None = None
+    live: bool | None = None
+    doubted: Seconds | None = None
+
+    def __post_init__(self) -> None:
+        if len(self.landmarks) not in (0, 5):
+            raise ValueError("a face has not five landmarks")
 
 
 class TrackedFrame(msgspec.Struct):
