@@ -43,7 +43,7 @@ def test_a_damaged_message_is_refused_in_little_memory(message, damage):
     assert peak < 1 << 20
 
 
-@pytest.mark.parametrize("data", [b"", b"\x02\x80", b"\x01\x81\xa1x" + b"\x91" * 100_000, b"\x01\xdd\xff\xff\xff\xff"])
+@pytest.mark.parametrize("data", [b"", b"\x01\x80", b"\x02\x81\xa1x" + b"\x91" * 100_000, b"\x02\xdd\xff\xff\xff\xff"])
 def test_what_is_no_message_is_refused(data):
     with pytest.raises(wire.BadMessage):
         wire.decode(data, wire.Frame)

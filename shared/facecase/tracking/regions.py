@@ -9,7 +9,7 @@ from facecase.events import Box
 from facecase.tracking.scope import Scope
 from facecase.vision.boxes import grown
 from facecase.vision.detector import Detector
-from facecase.vision.face import CROP_SIDE, Detection, Face, crop_box, shrink
+from facecase.vision.face import Detection, Face, crop_box, cropped, shrink
 from facecase.vision.picture import Picture
 
 _PATCH = 12
@@ -47,11 +47,9 @@ def find_again(region: Picture, detection: Detection, detector: Detector, width:
 
 
 def cut(region: Picture, detection: Detection) -> Face:
-    """As `facecase.vision.face.cut`, converting only the crop."""
+    """Cuts a detected face out of a region. Only the crop is converted to colour."""
     crop = region.part(crop_box(detection, region.left + region.box[2], region.top + region.box[3]))
-    scale = min(1.0, CROP_SIDE / max(crop.y.shape))
-    landmarks = detection.moved(scale, -crop.left * scale, -crop.top * scale).landmarks
-    return Face(crop.bgr(scale), landmarks, detection.box[2], detection.confidence)
+    return cropped(detection, crop.box, crop.bgr)
 
 
 def patch(region: Picture, box: Box) -> np.ndarray:

@@ -1,6 +1,7 @@
 """A face as a detector finds it, as it is cut out and kept, and as it is aligned."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import cv2
@@ -73,11 +74,15 @@ def crop_box(detection: Detection, width: int, height: int) -> Box:
 
 def cut(image: np.ndarray, detection: Detection) -> Face:
     """Cuts a detected face out of a BGR picture."""
-    left, top, width, height = crop_box(detection, image.shape[1], image.shape[0])
-    scale = min(1.0, CROP_SIDE / max(width, height))
-    crop = shrink(image[top : top + height, left : left + width], scale).copy()
-    landmarks = detection.moved(scale, -left * scale, -top * scale).landmarks
-    return Face(crop, landmarks, detection.box[2], detection.confidence)
+    left, top, width, height = crop = crop_box(detection, image.shape[1], image.shape[0])
+    return cropped(detection, crop, lambda scale: shrink(image[top : top + height, left : left + width], scale).copy())
+
+
+def cropped(detection: Detection, crop: Box, pixels: Callable[[float], np.ndarray]) -> Face:
+    """The face in the box `crop`. `pixels` gives that box as BGR, at the scale that it is asked for."""
+    scale = min(1.0, CROP_SIDE / max(crop[2:]))
+    landmarks = detection.moved(scale, -crop[0] * scale, -crop[1] * scale).landmarks
+    return Face(pixels(scale), landmarks, detection.box[2], detection.confidence)
 
 
 def shrink(image: np.ndarray, scale: float) -> np.ndarray:
