@@ -24,7 +24,7 @@ class Visits:
     """One of `detect`'s tracks may hold several visits in turn. Events call each visit a track of its own."""
 
     def __init__(self, camera: str, judge: Judge) -> None:
-        self._camera = camera
+        self.camera = camera
         self._judge = judge
         self._visits: dict[str, Visit] = {}
         self._announced: dict[Visit, tuple[object, MatchedLook]] = {}
@@ -123,4 +123,4 @@ class Visits:
 
     def _heading(self, time: float) -> dict[str, Any]:
         self._seq += 1
-        return {"id": new_id(), "seq": self._seq, "time": timestamp(time), "camera": self._camera}
+        return {"id": new_id(), "seq": self._seq, "time": timestamp(time), "camera": self.camera}
