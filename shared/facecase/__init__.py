@@ -4,7 +4,7 @@ import importlib
 from typing import TYPE_CHECKING
 
 from facecase.enrolling.enrolled import Enrolled
-from facecase.errors import ConfigError, FacecaseError, Refused, Unavailable
+from facecase.errors import ConfigError, Doubtful, FacecaseError, Refused, Unavailable
 from facecase.events import CameraEvent, Candidate, Event, Identification, IdentityEvent, LeftEvent, Occlusion
 
 if TYPE_CHECKING:
@@ -17,6 +17,7 @@ __all__ = [
     "Candidate",
     "Client",
     "ConfigError",
+    "Doubtful",
     "Enrolled",
     "Event",
     "FacecaseError",

@@ -13,6 +13,10 @@ class Refused(FacecaseError):
     exit_code = 1
 
 
+class Doubtful(Refused):
+    """A face is probably the wrong one to keep. Someone who is sure may overrule this, with `force`."""
+
+
 class ConfigError(FacecaseError):
     """An option or a setting is wrong."""
 
