@@ -7,7 +7,7 @@ import psutil
 
 from facecase.pipeline.wire import Feedback, Frame
 from facecase.settings.pipeline import Camera
-from facecase_services.capture import watcher
+from facecase_services.capture import camera as capture
 from facecase_services.context import Context
 from facecase_services.demo.rtsp import RtspServer
 from facecase_services.link import LinkReceiver
@@ -29,12 +29,12 @@ def test_a_camera_that_is_down_for_an_hour_is_tried_steadily_and_taken_up_again(
 ):
     port, context, stamps, tries = free_port(), Context(settings), [], []
     receiver = LinkReceiver(context, "detect", Frame)
-    camera = watcher.CameraThread(context, "door", Camera(f"rtsp://127.0.0.1:{port}/"))
+    camera = capture.CameraThread(context, "door", Camera(f"rtsp://127.0.0.1:{port}/"))
     clock = camera.stopping = Hurried()
-    real_feed = watcher.Feed
-    monkeypatch.setattr(watcher, "Feed", lambda *given: tries.append(clock.waited) or real_feed(*given))
+    real_feed = capture.Feed
+    monkeypatch.setattr(capture, "Feed", lambda *given: tries.append(clock.waited) or real_feed(*given))
     monkeypatch.setattr(
-        watcher, "time", SimpleNamespace(**vars(time) | {"monotonic": lambda: time.monotonic() + clock.waited})
+        capture, "time", SimpleNamespace(**vars(time) | {"monotonic": lambda: time.monotonic() + clock.waited})
     )
 
     def serve_until(condition):
