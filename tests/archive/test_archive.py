@@ -124,9 +124,9 @@ def test_a_hostile_archive_writes_nothing_outside_the_base(base, other, tmp_path
         files |= each
     monkeypatch.chdir(tmp_path / "other")
     before = set(tmp_path.parent.rglob("*escape*")), other.crop(victim.case_id)
-    counts = import_archive(other, zipped(files))
-    assert len(counts.refused) == len(refused)
-    assert all(line.isprintable() for line in counts.refused)
+    moved = import_archive(other, zipped(files))
+    assert len(moved.refused) == len(refused)
+    assert all(line.isprintable() for line in moved.refused)
     assert (set(tmp_path.parent.rglob("*escape*")), other.crop(victim.case_id)) == before
     assert all(key.startswith(b"facecase:") for key in other.client.scan_iter())
     assert other.case_counts([victim.person, good.person]) == [1, 1]
