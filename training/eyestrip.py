@@ -13,9 +13,9 @@ from numpy.random import Generator
 from tqdm import tqdm
 
 from facecase.methods import weights
+from facecase.methods.eyestrip.comparer import face_vectors
 from facecase.methods.eyestrip.discriminant import fisher_axes, scatter
 from facecase.methods.eyestrip.eyes import find_eyes
-from facecase.methods.eyestrip.index import face_vectors
 from facecase.methods.eyestrip.patches import patch_histograms
 from facecase.methods.eyestrip.strip import HEIGHT, WIDTH, cut_strip
 from facecase.methods.eyestrip.units import UNIT

@@ -1,7 +1,7 @@
 """What the three methods share: describe a face as units, then retrieve the cases that agree on the visible ones."""
 
 import importlib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -38,6 +38,13 @@ class Hit(msgspec.Struct, frozen=True):
         return self.strength + self.caution
 
 
+class Comparison(msgspec.Struct, frozen=True):
+    """How alike two faces are, whoever is enrolled. Both numbers are on the scale of `Hit`'s."""
+
+    strength: float
+    resemblance: float
+
+
 class Retrieval(msgspec.Struct, frozen=True):
     """The best owners, best first. `reason` is set where the method cannot judge the face, which is then unclear."""
 
@@ -49,6 +56,19 @@ class Retrieval(msgspec.Struct, frozen=True):
 class Describer(Protocol):
     def describe(self, face: Face) -> Description:
         """Describes any face, however poor. Several threads may call it at once."""
+
+
+class Comparer(Protocol):
+    """Works on descriptions alone, and holds no face. Several threads may use it at once.
+
+    Both calls raise `ValueError` for bytes that are not a description of this method.
+    """
+
+    def compare(self, first: Description, second: Description) -> Comparison:
+        """The order does not matter. Strangers are taken to be people in general, not look-alikes from one site."""
+
+    def average(self, descriptions: Sequence[Description], weights: Sequence[float]) -> Description | None:
+        """One description from several of one face, with a positive weight each. None if the method cannot average."""
 
 
 class Index(Protocol):
@@ -89,6 +109,7 @@ class Method:
     least_people: int
     describer: Callable[[], Describer]
     index: Callable[[], Index]
+    comparer: Callable[[], Comparer]
 
 
 def load(settings: Settings) -> Method:

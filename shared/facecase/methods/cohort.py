@@ -42,6 +42,11 @@ def hits(table: CaseTable, scores: np.ndarray, count: int, *, standard: bool = T
     return sorted(found, key=lambda hit: -hit.strength)
 
 
+def pair_strength(score: float) -> float:
+    """The strength of one `standard` score, with no cohort to judge it by."""
+    return _strength(float(stdtr(FREEDOM, -score)), 1)
+
+
 def _strength(chance: float, cases: int) -> float:
     """Each of an owner's cases gives a stranger one more try."""
     return -math.log10(-math.expm1(cases * math.log1p(-min(max(chance, 1e-99), 1 - 1e-12))))

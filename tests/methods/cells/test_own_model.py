@@ -137,10 +137,11 @@ def test_each_mistake_gets_its_own_line(cli, tmp_path):
         assert words in cli(*command, *config(tmp_path, **cells), code=code).stderr
 
 
-def test_a_calibration_from_the_first_release_still_serves(cli, tmp_path):
+def test_a_calibration_from_the_first_release_is_refused(cli, tmp_path):
     """It has these arrays, and no `usual_norm`."""
     with np.load(shipped.CALIBRATION) as arrays:
         kept = {name: arrays[name] for name in ("network", "bytes_in", "means", "spreads", "likenesses")}
     np.savez(tmp_path / "first.npz", **kept)
     options = config(tmp_path, calibration=tmp_path / "first.npz")
-    assert named_after_enrolling_the_first(cli, tmp_path, options) == [NAMES[0], None]
+    cv2.imwrite(str(tmp_path / "photo.png"), portrait(NAMES[0]))
+    assert "earlier release" in cli("enroll", tmp_path / "photo.png", *options, code=2).stderr

@@ -174,11 +174,14 @@ def test_other_bytes_are_refused(method, describe, faces):
             index.add("case", "person", Description(data))
 
 
-def test_searching_loads_neither_numba_nor_a_network():
+def test_searching_loads_neither_numba_nor_a_network(describe, faces):
     code = """
 import sys
 from facecase import methods, settings
-methods.load(settings.Settings(method="eyestrip")).index()
-sys.exit(bool({"numba", "onnxruntime"} & sys.modules.keys()))
+method, face = methods.load(settings.Settings(method="eyestrip")), methods.Description(sys.stdin.buffer.read())
+index = method.index()
+index.add("case", "Eileen", face)
+index.refit()
+print(index.search(face).hits[0].owner, *{"numba", "onnxruntime"} & sys.modules.keys())
 """
-    subprocess.run([sys.executable, "-c", code], check=True)
+    assert subprocess.check_output([sys.executable, "-c", code], input=describe(faces[0]).data).split() == [b"Eileen"]

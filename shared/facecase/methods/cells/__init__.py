@@ -6,7 +6,7 @@ See docs/model-card.md.
 import hashlib
 
 from facecase.errors import ConfigError
-from facecase.methods import Describer, Index, Method
+from facecase.methods import Comparer, Describer, Index, Method
 from facecase.methods.cells import calibration, shipped
 from facecase.settings import Settings
 
@@ -34,5 +34,10 @@ def method(settings: Settings) -> Method:
 
         return CellIndex(fitted)
 
+    def comparer() -> Comparer:
+        from facecase.methods.cells.comparer import CellComparer
+
+        return CellComparer(fitted)
+
     key = hashlib.sha256(f"{shipped.version()} {fitted.usual_norm}".encode() + fitted.means.tobytes()).hexdigest()[:12]
-    return Method("cells", f"cells-{key}", (0, 0, 112, 112), LEAST_WIDTH, LEAST_PEOPLE, describer, index)
+    return Method("cells", f"cells-{key}", (0, 0, 112, 112), LEAST_WIDTH, LEAST_PEOPLE, describer, index, comparer)

@@ -17,7 +17,7 @@ STRENGTHS = np.array([0, 0.1, 0.3, 0.5, 1, 1.5, 2, 2.5, 3, 3.5, 4, 30])
 class Calibration:
     """A pair's *likeness* is its cosine over `probe traits @ spreads @ case traits`, the cosine that one pair of
     strangers in a thousand reaches when seen as these two are. `likenesses` holds the likeness at each of `STRENGTHS`.
-    `usual_norm` is the median length of a clear face's centred sum. It is 0 where unknown, and no face is then faint.
+    `usual_norm` is the median length of a clear face's centred sum.
     """
 
     network: str
@@ -35,11 +35,16 @@ class Calibration:
 def load(path: str | os.PathLike[str]) -> Calibration:
     try:
         with np.load(Path(path).expanduser()) as arrays:
+            if "means" in arrays and "usual_norm" not in arrays:
+                raise ConfigError(
+                    f"cells.calibration: {path} was written by an earlier release, and would let strangers be named:"
+                    " write it again with `facecase calibrate`"
+                )
             return Calibration(
                 str(arrays["network"]),
                 bool(arrays["bytes_in"]),
                 arrays["means"].reshape(CELLS, -1),
-                float(arrays.get("usual_norm", 0)),
+                float(arrays["usual_norm"]),
                 arrays["spreads"].reshape(len(Traits._fields), len(Traits._fields)),
                 arrays["likenesses"].reshape(STRENGTHS.shape),
             )

@@ -64,14 +64,28 @@ def pack(cells: np.ndarray, picture: np.ndarray, hidden: np.ndarray, usual_norm:
     record = np.zeros(1, layout(cells.shape[1]))
     visible = visible_cells(hidden)
     parts = {part: np.mean([hidden[area].mean() for area in areas]) > _HIDDEN_PART for part, areas in _PARTS.items()}
-    record["cells"] = np.rint(cells * (127 / max(np.abs(cells).max(), 1e-9)))
-    record["total"] = record["cells"].sum(1)
+    _set_cells(record, cells)
     record["faint"] = np.interp(np.linalg.norm(cells.sum(0)), _FAINT * usual_norm, (1, 0))
     record["visible"], record["parts"] = visible, list(parts.values())
     record["traits"] = Traits(
         1, 1 - visible.mean(), parts["eyes"], parts["mouth"], *_blur_and_greyness(picture, hidden)
     )
     return Description(record.tobytes())
+
+
+def averaged(records: np.ndarray, weights: np.ndarray) -> Description:
+    """The weighted mean of records of one face. A cell or a part is hidden where most of the weight says so."""
+    record, shares = np.zeros(1, records.dtype), weights / weights.sum()
+    lengths = np.linalg.norm(records["total"], axis=1) + 1e-9
+    _set_cells(record, np.tensordot((shares / lengths).astype(np.float32), records["cells"], 1))
+    record["traits"], record["faint"] = shares @ records["traits"], shares @ records["faint"]
+    record["visible"], record["parts"] = shares @ records["visible"] >= 0.5, shares @ records["parts"] > 0.5
+    return Description(record.tobytes())
+
+
+def _set_cells(record: np.ndarray, cells: np.ndarray) -> None:
+    record["cells"] = np.rint(cells * (127 / max(np.abs(cells).max(), 1e-9)))
+    record["total"] = record["cells"].sum(1)
 
 
 def unpack(description: Description, length: int) -> np.ndarray:

@@ -6,7 +6,7 @@ import operator
 import numpy as np
 
 from facecase.methods import Description, Hit, Retrieval
-from facecase.methods.cells import kernels
+from facecase.methods.cells import kernels, strengths
 from facecase.methods.cells.calibration import STRENGTHS, Calibration
 from facecase.methods.cells.description import SIDE, layout, occlusion, unpack
 from facecase.methods.table import CaseTable
@@ -57,11 +57,12 @@ class CellIndex:
         """Nothing here depends on who is enrolled."""
 
     def search(self, probe: Description, count: int = 5) -> Retrieval:
-        record, table, found = unpack(probe, self._length), self._table, np.empty((count, 3))
-        count = kernels.search(record, table.rows, self._briefs, self._records, self._spreads, self._curve, found)
+        record, table, held = unpack(probe, self._length), self._table, (self._briefs, self._records)
+        places, cosines = kernels.search(record, table.rows, *held, count)
+        found = strengths.best_owners(record, places, cosines, *held, len(table), self._spreads, self._curve)
         hits = []
-        for place, strength, caution in found.tolist()[:count]:
-            owner = table.owners[int(place)]
+        for place, strength, resemblance in found.tolist()[:count]:
+            owner, caution = table.owners[int(place)], resemblance - strength
             if (tries := table.case_count(owner)) > 1:  # each case gives a stranger one more
                 strength = max(0.0, strength - math.log10(tries))
             hits.append(Hit(owner, table.cases[int(place)], strength, caution))

@@ -7,7 +7,6 @@ A record is laid out as in `description.layout`. A case has the same place in th
 import numpy as np
 
 from facecase.host.kernel import kernel
-from facecase.methods.cells.description import Traits
 
 _SHORTLIST = 16
 _MOST_OF_ONE_OWNER = 3
@@ -17,23 +16,6 @@ _SIFTED_FROM = 2500
 
 _BYTES_TO_BITS = np.uint64(0x0102040810204080)
 """Multiplying by this gathers the lowest bit of each of a word's bytes in its highest byte."""
-
-_BOTH_HAVE = np.array(Traits(one=0, hidden=0, eyes=0.25, mouth=0.3, blur=0, grey=0.15))
-"""How much wider the spread is taken to be where both faces have one of these traits. Real sunglasses and
-masks, or one camera's grey pictures, make strangers more alike than drawn and simulated ones do."""
-
-_BOTH_FAINT = 0.5
-"""The network gives a short vector for a face that it can make little of. Two such faces resemble each other whoever
-they show, more than calibration on clear photos can tell, so their spread is wider by up to this share."""
-
-_CROWD = 8
-"""The runners-up that show how crowded a neighbourhood is. Their excess counts beyond what chance gives, and more than
-once, since a crowd is wider as well as nearer."""
-
-_CROWD_DOUBT = 0.06
-_CROWD_WEIGHT = 2.25
-_MOST_EXCESS = 0.6
-"""A runner-up counts for no more than this, since it may be the same person under another name."""
 
 
 @kernel
@@ -151,78 +133,16 @@ def cosines(records: np.ndarray, firsts: np.ndarray, seconds: np.ndarray) -> np.
 
 
 @kernel
-def _interpolated(x: float, xs: np.ndarray, ys: np.ndarray) -> float:
-    at = 1
-    while at < len(xs) - 1 and xs[at] < x:
-        at += 1
-    return float(ys[at - 1] + (ys[at] - ys[at - 1]) * (x - xs[at - 1]) / (xs[at] - xs[at - 1]))
-
-
-@kernel
-def crowding(likenesses: np.ndarray, cases: int, curve: np.ndarray) -> float:
-    """How much more like the probe its runners-up are than the nearest of `cases` strangers should be.
-
-    It is above 0 where the enrolled people resemble each other, and the probe, more than those calibrated on did.
-    """
-    runners = min(len(likenesses) - 1, _CROWD)
-    excess = 0.0
-    for rank in range(1, runners + 1):
-        excess += min(_MOST_EXCESS, likenesses[rank] - _interpolated(np.log10(cases / rank), curve[0], curve[1]))
-    return max(0.0, _CROWD_WEIGHT * (excess / (runners + 1) - _CROWD_DOUBT))
-
-
-@kernel
-def _spreads(probe: np.ndarray, case: np.ndarray, spreads: np.ndarray) -> tuple[float, float]:
-    """The pair's spread as calibrated, and as widened before it may give a name."""
-    spread = wider = 0.0
-    for i in range(len(spreads)):
-        wider += probe["traits"][i] * _BOTH_HAVE[i] * case["traits"][i]
-        for j in range(len(spreads)):
-            spread += probe["traits"][i] * spreads[i, j] * case["traits"][j]
-    spread = max(spread, spreads[0, 0] / 2)
-    return spread, (spread + wider * spreads[0, 0]) * (1 + _BOTH_FAINT * probe["faint"] * case["faint"])
-
-
-@kernel
 def search(
-    probes: np.ndarray,
-    rows: np.ndarray,
-    briefs: np.ndarray,
-    records: np.ndarray,
-    spreads: np.ndarray,
-    curve: np.ndarray,
-    found: np.ndarray,
-) -> int:
-    """For one probe, fills `found` with the best owners' best cases (place, strength, caution), and says how many.
-
-    `curve` is two rows: strengths, and the likeness at each.
-    """
+    probes: np.ndarray, rows: np.ndarray, briefs: np.ndarray, records: np.ndarray, owners: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """For one probe, the places of a shortlist with room for at least `owners` owners, and each case's cosine."""
     probe, length = probes[0], len(probes[0]["total"])
     sketch, signs = np.empty(length, np.int8), np.empty(-(-length // 32), np.uint64)
     summarise(probe, sketch, signs)
     sifted = sift(rows, signs, int(length - np.sqrt(2 * length)) if len(rows) >= _SIFTED_FROM else 2 * length)
-    places = shortlist(briefs, sifted, sketch, max(_SHORTLIST, _MOST_OF_ONE_OWNER * len(found)))
-    sums, likenesses, owners, count = np.empty((2, length), np.int16), np.empty(len(places)), np.empty_like(places), 0
+    places = shortlist(briefs, sifted, sketch, max(_SHORTLIST, _MOST_OF_ONE_OWNER * owners))
+    sums, found = np.empty((2, length), np.int16), np.empty(len(places))
     for index in range(len(places)):
-        place = places[index]
-        case, owner = records[place], briefs[place]["owner"]
-        likeness, at = cosine(probe, case, sums) / _spreads(probe, case, spreads)[1], 0
-        while at < count and owners[at] != owner:
-            at += 1
-        if at < count and likenesses[at] >= likeness:
-            continue
-        count = max(count, at + 1)
-        while at and likenesses[at - 1] < likeness:
-            places[at], owners[at], likenesses[at] = places[at - 1], owners[at - 1], likenesses[at - 1]
-            at -= 1
-        places[at], owners[at], likenesses[at] = place, owner, likeness
-    crowded = crowding(likenesses[:count], len(rows), curve)
-    count = min(count, len(found))
-    for at in range(count):
-        spread, widened = _spreads(probe, records[places[at]], spreads)
-        strength = max(0.0, _interpolated(likenesses[at] - crowded, curve[1], curve[0]))
-        alike = likenesses[at] * widened
-        spread += (spreads[0, 0] - spread) * alike**4  # nothing resembles a face more than its copy, covered or not
-        plain = max(0.0, _interpolated(alike / spread - crowded, curve[1], curve[0]))
-        found[at, 0], found[at, 1], found[at, 2] = places[at], strength, plain - strength
-    return count
+        found[index] = cosine(probe, records[places[index]], sums)
+    return places, found

@@ -1,6 +1,6 @@
 """`eyestrip`: who it is from the eyes alone, after Patil, Kothari and Bhurchandi. See docs/eyestrip.md."""
 
-from facecase.methods import Describer, Index, Method, weights
+from facecase.methods import Comparer, Describer, Index, Method, weights
 from facecase.methods.eyestrip.strip import EXTENT
 from facecase.settings import Settings
 
@@ -20,5 +20,12 @@ def method(settings: Settings) -> Method:
 
         return StripIndex(options)
 
+    def comparer() -> Comparer:
+        from facecase.methods.eyestrip.comparer import StripComparer
+
+        return StripComparer(options)
+
     key = f"eyestrip-{_VERSION}-{options.variant}-{weights.checksum('eyes', options.variant)}"
-    return Method("eyestrip", key, EXTENT, least_width=40, least_people=50, describer=describer, index=index)
+    return Method(
+        "eyestrip", key, EXTENT, least_width=40, least_people=50, describer=describer, index=index, comparer=comparer
+    )

@@ -7,6 +7,7 @@ import numpy as np
 
 from facecase.methods import Description, Retrieval, cohort, weights
 from facecase.methods.eyestrip import discriminant
+from facecase.methods.eyestrip.comparer import STRANGER_SPREAD, faded_vector
 from facecase.methods.eyestrip.strip import GRID
 from facecase.methods.eyestrip.units import SHAPE, Units
 from facecase.methods.table import CaseTable
@@ -14,17 +15,8 @@ from facecase.settings.eyestrip import EyeStrip
 
 _CHUNK = 512
 
-_STRANGER_SPREAD = 0.1
-"""The cosine of two strangers spreads less, but look-alikes from one camera reach as far as this would take them."""
-
 _SEVERAL_CASES = 0.15
 """A strength allows each case of an owner as one more try for a stranger. They are alike, so this gives that back."""
-
-
-def face_vectors(values: np.ndarray, axes: np.ndarray) -> np.ndarray:
-    """Each of several (patches, numbers) channels along the training people's `axes`, with a length of 1."""
-    vectors = values.reshape(len(values), -1) @ axes
-    return vectors / (np.linalg.norm(vectors, axis=1, keepdims=True) + 1e-9)
 
 
 class StripIndex:
@@ -46,7 +38,7 @@ class StripIndex:
 
     def add(self, case: str, owner: str, description: Description) -> None:
         units = Units.unpack(description)
-        vector, seen = self._vector(units)
+        vector, seen = faded_vector(units, self._axes)
         with self._lock:
             details = units.values.mean(axis=0), units.visible, seen, _scales(vector[None], self._space)[0]
             self._vectors.add(case, owner, vector)
@@ -77,7 +69,7 @@ class StripIndex:
 
     def search(self, probe: Description, count: int = 5) -> Retrieval:
         units = Units.unpack(probe)
-        vector, seen = self._vector(units)
+        vector, seen = faded_vector(units, self._axes)
         with self._lock:
             space, table, details = self._space, self._vectors, self._details.rows
             point = space.project(vector)
@@ -85,7 +77,7 @@ class StripIndex:
             products = table.rows.reshape(len(table), back.size) @ back.ravel() - (back @ space.centre).sum()
             # Two faces that both lack patches have fewer numbers to differ in, so their likeness counts for less.
             likeness = products * details["scale"] * np.maximum(details["seen"], seen)
-            hits = cohort.hits(table, likeness / _STRANGER_SPREAD, count)
+            hits = cohort.hits(table, likeness / STRANGER_SPREAD, count)
         occlusion = units.occlusion()
         return Retrieval(hits, occlusion, "the eyes are covered" if "eyes" in occlusion.hidden else None)
 
@@ -96,11 +88,6 @@ class StripIndex:
         ours, theirs = units.values.mean(axis=0), kept["values"].astype(np.float32)
         cosines = (ours * theirs).sum(axis=1) / (np.linalg.norm(ours, axis=1) * np.linalg.norm(theirs, axis=1) + 1e-9)
         return np.where(units.visible & kept["visible"], cosines.clip(0, 1).reshape(GRID), np.nan)
-
-    def _vector(self, units: Units) -> tuple[np.ndarray, float]:
-        """A face with its hidden patches faded, and how much of it is seen: 1 where none is hidden."""
-        trust = units.trust
-        return face_vectors(units.values * trust[:, None], self._axes), float(np.sqrt(np.mean(trust**2)))
 
 
 def _scales(vectors: np.ndarray, space: discriminant.Discriminant) -> np.ndarray:

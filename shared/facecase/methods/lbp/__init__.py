@@ -1,6 +1,6 @@
 """Local binary pattern histograms with hidden units left out (López-Sánchez, Corchado and González Arrieta)."""
 
-from facecase.methods import Describer, Index, Method, weights
+from facecase.methods import Comparer, Describer, Index, Method, weights
 from facecase.settings import Settings
 
 EXTENT = (14.0, 16.0, 98.0, 100.0)
@@ -20,6 +20,13 @@ def method(settings: Settings) -> Method:
 
         return LbpIndex(options)
 
+    def comparer() -> Comparer:
+        from facecase.methods.lbp.comparer import LbpComparer
+
+        return LbpComparer(options)
+
     alignment = "refined" if options.refine else "detected"
-    key = f"lbp-1-{options.descriptor}-{alignment}-{weights.checksum(REFERENCE)}"
-    return Method("lbp", key, EXTENT, least_width=40, least_people=20, describer=describer, index=index)
+    key = f"lbp-2-{options.descriptor}-{alignment}-{weights.checksum(REFERENCE)}"
+    return Method(
+        "lbp", key, EXTENT, least_width=40, least_people=20, describer=describer, index=index, comparer=comparer
+    )

@@ -5,7 +5,7 @@ import numpy as np
 
 from facecase.methods import Description
 from facecase.methods.lbp import descriptors
-from facecase.methods.lbp.layout import CONDITIONS, LAYOUTS, UNIT_SCALE
+from facecase.methods.lbp.layout import CONDITIONS, FITTED, LAYOUTS, UNIT_SCALE
 from facecase.methods.lbp.patterns import FLAT, LABELS
 from facecase.methods.lbp.reference import of_length_one, reference, steadied
 from facecase.settings.lbp import Lbp
@@ -34,7 +34,9 @@ class LbpDescriber:
         blank = histograms[:, -LABELS + FLAT] > _MOST_FLAT
         seen = self._visibility.visible(histograms) * inside * ~blank * (not face.strip)
         vectors, factors = self._likeness.of(steadied(grey, pose), seen > 0.5)
-        paper = _PAPER.get(self._options.descriptor)
-        units = paper(picture) if paper else descriptors.as_bytes(vectors * UNIT_SCALE)
+        conditions = of_length_one(factors[:CONDITIONS])
+        fitted = FITTED.pack(descriptors.as_bytes(vectors * UNIT_SCALE), seen > 0.5, conditions)
+        if not (paper := _PAPER.get(self._options.descriptor)):
+            return fitted
         visible = cv2.resize(seen.reshape(6, 6), (self._layout.side,) * 2) > 0.5
-        return self._layout.pack(units, visible, of_length_one(factors[:CONDITIONS]))
+        return self._layout.pack(paper(picture), visible, conditions, fitted.data)

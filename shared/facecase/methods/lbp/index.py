@@ -7,8 +7,9 @@ import numpy as np
 
 from facecase.events import Occlusion, Part
 from facecase.methods import Description, Hit, Retrieval, cohort
+from facecase.methods.lbp.comparer import similarities
 from facecase.methods.lbp.distances import least_threshold, local_distances, masked_distances
-from facecase.methods.lbp.layout import LAYOUTS, UNIT_SCALE
+from facecase.methods.lbp.layout import FITTED, LAYOUTS
 from facecase.methods.table import CaseTable
 from facecase.settings.lbp import Lbp
 
@@ -23,11 +24,8 @@ _PARTS: dict[Part, tuple[slice, slice | list[int]]] = {
 }
 """Where each part lies on the units, divided 24 × 24."""
 
-_STRANGERS_MEAN, _STRANGERS_SPREAD = 0.2, 0.19
-"""Of the discounted similarity, on one fixed camera. On photos from anywhere they are 0 and 0.15."""
-
-_SAME_CONDITIONS = 1.5
-"""Strangers in the very same pose and light look 1 + this many times as alike."""
+_LEAST_COHORT = 10
+"""The paper's descriptors are judged against the other people enrolled. With fewer, `fitted` units give strengths."""
 
 
 class LbpIndex:
@@ -35,14 +33,19 @@ class LbpIndex:
         self._options = options
         self._layout = LAYOUTS[options.descriptor]
         self._table = CaseTable((self._layout.size,), np.uint8)
+        self._appendices = CaseTable((self._layout.appendix,), np.uint8)
         self._threshold = options.unit_threshold or np.inf
-        self.search(Description(bytes(self._layout.size)))  # compiles the kernel before the first face comes
+        self.search(
+            Description(bytes(self._layout.size + self._layout.appendix))
+        )  # compiles the kernel before the first face comes
 
     def add(self, case: str, owner: str, description: Description) -> None:
         self._table.add(case, owner, self._layout.row(description))
+        self._appendices.add(case, owner, self._layout.fitted_row(description)[: self._layout.appendix])
 
     def remove(self, case: str) -> None:
         self._table.remove(case)
+        self._appendices.remove(case)
 
     def refit(self) -> None:
         """Where the paper's rule is given no threshold, bare cases serve in turn as validation photos for the rest."""
@@ -58,8 +61,10 @@ class LbpIndex:
         row = self._layout.row(probe)
         visible, totals, shared = self._compare(row)
         fitted = self._options.descriptor == "fitted"
-        scores = self._similarities(row, totals, shared) if fitted else _nearness(totals, shared)
+        scores = similarities(self._table.rows, row, totals, shared) if fitted else _nearness(totals, shared)
         hits = cohort.hits(self._table, scores, max(count, self._options.neighbours), standard=fitted)
+        if not fitted and self._table.owner_count < _LEAST_COHORT:
+            hits = self._by_fitted_units(hits, self._layout.fitted_row(probe))
         if self._options.neighbours > 1:
             hits = voted(hits, self._table.owners, scores, self._options.neighbours)
         reason = "too much of the face is hidden" if visible.mean() < _LEAST_VISIBLE else None
@@ -73,6 +78,13 @@ class LbpIndex:
         cosines = np.vecdot(ours, theirs) / np.sqrt(np.vecdot(ours, ours) * np.vecdot(theirs, theirs) + 1e-9)
         return np.where(shown, cosines.clip(0, 1), np.nan).reshape(self._layout.side, -1)
 
+    def _by_fitted_units(self, hits: list[Hit], row: np.ndarray) -> list[Hit]:
+        """The hits in their order, with the strengths that `fitted` units give their owners."""
+        rows = self._appendices.rows
+        scores = similarities(rows, row, *masked_distances(rows, FITTED.units(row), FITTED.visible(row)))
+        strengths = {hit.owner: hit.strength for hit in cohort.hits(self._appendices, scores, _LEAST_COHORT)}
+        return _descending([Hit(hit.owner, hit.case, strengths[hit.owner]) for hit in hits])
+
     def _compare(self, row: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The probe's visible units, and for each case the masked distance and the number of units in it."""
         rows, units = self._table.rows, self._layout.units(row)
@@ -82,12 +94,6 @@ class LbpIndex:
         distances = local_distances(rows, units)
         visible = distances.min(0) < self._threshold if len(rows) else np.ones(len(units), bool)
         return visible, distances.astype(np.float32) @ visible, np.full(len(rows), visible.sum())
-
-    def _similarities(self, row: np.ndarray, totals: np.ndarray, shared: np.ndarray) -> np.ndarray:
-        """The units' cosines, summed so that strangers spread alike however few there are, in spreads of strangers."""
-        similarity = (shared - totals / (2 * UNIT_SCALE**2)) / np.sqrt(np.maximum(shared, 1))
-        alike = np.maximum(self._layout.conditions(self._table.rows) @ self._layout.conditions(row), 0)
-        return (similarity / (1 + _SAME_CONDITIONS * alike * alike * alike) - _STRANGERS_MEAN) / _STRANGERS_SPREAD
 
 
 def _nearness(totals: np.ndarray, shared: np.ndarray) -> np.ndarray:
@@ -105,7 +111,11 @@ def voted(hits: list[Hit], owners: list[str], scores: np.ndarray, neighbours: in
     votes: defaultdict[str, float] = defaultdict(float)
     for place in nearest[:-1]:
         votes[owners[place]] += scores[place] - scores[nearest[-1]]
-    hits = sorted(hits, key=lambda hit: -votes[hit.owner])
+    return _descending(sorted(hits, key=lambda hit: -votes[hit.owner]))
+
+
+def _descending(hits: list[Hit]) -> list[Hit]:
+    """Keeps the order, and lowers any hit that is stronger than one before it."""
     strengths = itertools.accumulate((hit.strength for hit in hits), min)
     return [Hit(hit.owner, hit.case, strength) for hit, strength in zip(hits, strengths, strict=True)]
 
