@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from facecase.archive.transfer import export_archive, import_archive
 from facecase.cases import people
 from facecase.cases.base import open_base
+from facecase.cases.counts import counts
 from facecase.errors import Refused
 from facecase.privacy.forgetting import forget
 from tests.support.drawn import drawn_case

@@ -13,8 +13,9 @@ from facecase_services.cli.listing import ListingGroup, print_rows
 from facecase_services.cli.options import json_option, method_option, with_settings
 
 _event = click.argument("event")
-_force = click.option("--force", is_flag=True, help="Keep a face that is too poor, or plainly someone else.")
-_group = click.option("--group", is_flag=True, help="Settle the other visits of its queue group too.")
+_force = click.option("--force", is_flag=True, help="Apply it although the face is poor, or plainly someone else.")
+_group = click.option("--group", is_flag=True, help="Settle the earlier visits of its queue group too.")
+_seen = click.option("--seen", metavar="VERDICT|none", help="Refuse if the visit no longer has this verdict.")
 _new = click.option("--new", is_flag=True, help="Make a new person even if someone has that name.")
 
 
@@ -75,7 +76,7 @@ def _verdict_command(name: str, verdict: str, summary: str, *parameters: Callabl
     def command(settings: Settings, as_json: bool, **fields: Any) -> None:
         _apply(settings, as_json, verdict=verdict, **fields)
 
-    for parameter in reversed(parameters):
+    for parameter in reversed(parameters if verdict == "undo" else (*parameters, _seen)):
         command = parameter(command)
     review_command.command(name, help=summary)(command)
 
@@ -114,6 +115,6 @@ _verdict_command(
     "correct", "confirm", "That face was PERSON, whatever the event said.", _event, _someone, _new, _force, _group
 )
 _verdict_command("not", "not", "That face was not PERSON, by default whom the event named.", _event, _anyone, _group)
-_verdict_command("stranger", "stranger", "That face was nobody we know.", _event, _group)
+_verdict_command("stranger", "stranger", "That face was nobody we know.", _event, _force, _group)
 _verdict_command("discard", "discard", "Take a visit out of the queue, and learn nothing from it.", _event, _group)
 _verdict_command("undo", "undo", "Take back a review, by the id that it was given.", click.argument("review"))

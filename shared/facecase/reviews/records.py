@@ -1,11 +1,13 @@
 """Reviews and their results, as they travel through the two public streams. See docs/reviews.md."""
 
+import itertools
 import time
+from collections.abc import Iterable, Sequence
 from typing import get_args
 
 import msgspec
 
-from facecase.cases.records import local_user
+from facecase.cases.records import Case, Change, local_user
 from facecase.errors import Refused
 from facecase.settings import Settings
 from facecase.store import keys
@@ -14,14 +16,24 @@ from facecase.visits.records import Verdict, VisitRecord
 
 LARGEST_IMAGE = 64_000_000
 _LONGEST_TEXT = 4000
+MOST_VISITS = 2000
+_KEY_SECONDS = 3600
 _FLAGS = ("force", "group", "new")
 _TRUTH = {"1": True, "true": True, "yes": True, "0": False, "false": False, "no": False, "": False}
+
+_PUSH_ONCE = """
+local id = redis.call('GET', KEYS[2]) or redis.call('XADD', KEYS[1], '*', unpack(ARGV, 2))
+redis.call('SET', KEYS[2], id, 'EX', ARGV[1])
+return id
+"""
 
 
 class Review(msgspec.Struct, frozen=True, kw_only=True):
     """A verdict on the face of an `event` or an `image`, or the `undo` of an earlier `review`.
 
-    `group` extends it to the other visits of the event's queue group. `new` makes a new person, even a namesake.
+    `group` extends it to the earlier visits of the event's queue group or, with `visits`, to those tracks of the group.
+    `new` makes a new person, even a namesake. `seen` is the verdict that the sender saw on the visit, or the id of the
+    review that gave it, or "none". The review is refused if that has changed.
     """
 
     verdict: Verdict = "confirm"
@@ -34,10 +46,15 @@ class Review(msgspec.Struct, frozen=True, kw_only=True):
     force: bool = False
     group: bool = False
     new: bool = False
+    seen: str | None = None
+    visits: tuple[str, ...] | None = None
 
 
 class Result(msgspec.Struct, frozen=True, omit_defaults=True):
-    """`status` is applied or refused. `case` now stands for the face: a new one, or a near-duplicate kept before."""
+    """`status` is applied or refused. `case` now stands for the face: a new one, or a near-duplicate kept before.
+
+    `forcible` says that the same review with `force` would overrule this refusal.
+    """
 
     review: str
     status: str
@@ -45,15 +62,22 @@ class Result(msgspec.Struct, frozen=True, omit_defaults=True):
     case: str | None = None
     person_id: str | None = None
     new_person: bool = False
+    forcible: bool = False
 
 
 class Outcome(msgspec.Struct, frozen=True, omit_defaults=True):
-    """A review's result, and what undoing it needs: the case that it made, and the visits as they were."""
+    """A review's result, and what undoing it needs: the case that it made, the visits as they were, and the cases
+    that it removed. Those are kept without their pictures and authors, which only the visits and the audit log hold.
+
+    The review's entry in the audit log is the first after `logged_after`.
+    """
 
     result: Result
     undoable: bool = False
     made: str | None = None
     visits: tuple[VisitRecord, ...] = ()
+    overruled: tuple[Case, ...] = ()
+    logged_after: str | None = None
 
 
 def parse_review(fields: dict[bytes, bytes]) -> Review:
@@ -74,7 +98,7 @@ def parse_review(fields: dict[bytes, bytes]) -> Review:
 
 
 def _value(name: str, raw: bytes) -> object:
-    if len(raw) > (limit := LARGEST_IMAGE if name == "image" else _LONGEST_TEXT):
+    if len(raw) > (limit := {"image": LARGEST_IMAGE, "visits": 33 * MOST_VISITS}.get(name, _LONGEST_TEXT)):
         raise Refused(f"{name} is longer than {limit:,} bytes")
     if name == "image":
         return raw
@@ -86,6 +110,8 @@ def _value(name: str, raw: bytes) -> object:
         if text.lower() not in _TRUTH:
             raise Refused(f"{name} must be 1 or 0")
         return _TRUTH[text.lower()]
+    if name == "visits":
+        return text.replace(",", " ").split()
     if not text and name != "reviewer":  # an unset shell variable must not confirm whoever the event named
         raise Refused(f"{name} is empty")
     return text
@@ -100,25 +126,47 @@ def _problem(review: Review) -> str | None:
         return "discard needs `event`"
     if review.verdict == "stranger" and (review.person or review.person_id):
         return "a stranger has no `person`: to rule out one person, use the verdict `not`"
+    if review.seen and not (review.seen in ("none", *get_args(Verdict)) or is_entry_id(review.seen)):
+        return "`seen` is a verdict, a review's id, or none"
+    if not review.event and (review.seen or review.visits is not None):
+        return "`seen` and `visits` go with `event`"
     if review.new and (review.verdict != "confirm" or not review.person or review.person_id):
         return "`new` goes with the verdict confirm and a `person`"
     return None
 
 
-def submit(base: Store, review: Review) -> str:
-    """Pushes a review as any Redis client would, and returns its id."""
+def submit(base: Store, review: Review, key: str | None = None) -> str:
+    """Pushes a review as any Redis client would, and returns its id.
+
+    Sent again within an hour with the same `key`, it is not pushed twice, and the first id comes back.
+    """
     fields = msgspec.structs.asdict(review) | {"reviewer": review.reviewer or local_user()}
     given = {name: _bytes(value) for name, value in fields.items() if value is not None and value is not False}
     with base.redis() as client:
-        return client.xadd(keys.REVIEWS, given).decode()
+        if key is None:
+            return client.xadd(keys.REVIEWS, given).decode()
+        words = itertools.chain(*given.items())
+        return client.eval(_PUSH_ONCE, 2, keys.REVIEWS, keys.review_key(key), _KEY_SECONDS, *words).decode()
 
 
-def _bytes(value: str | bytes | bool) -> bytes:
-    return value.encode(errors="surrogatepass") if isinstance(value, str) else b"1" if value is True else bytes(value)
+def _bytes(value: str | bytes | bool | Sequence[str]) -> bytes:
+    if isinstance(value, bool | bytes):
+        return b"1" if value is True else bytes(value)
+    return (value if isinstance(value, str) else " ".join(value)).encode(errors="surrogatepass")
 
 
 def outcome(base: Store, review_id: str) -> Outcome | None:
     return base.parse(base.ask("GET", keys.outcome(review_id)), Outcome) if is_entry_id(review_id) else None
+
+
+def reviewers(base: Store, review_ids: Iterable[str]) -> dict[str, str]:
+    """Who gave each of these reviews, for as long as the audit log says so."""
+    ids = [review_id for review_id in set(review_ids) if is_entry_id(review_id)]
+    outcomes = (base.parse(raw, Outcome) for raw in base.ask_all(("GET", keys.outcome(each)) for each in ids))
+    starts = ((found and found.logged_after) or each for each, found in zip(ids, outcomes, strict=True))
+    pages = base.ask_all(("XRANGE", keys.CHANGES, start, "+", "COUNT", 2) for start in starts)
+    changes = (base.parse(fields.get(b"json", b""), Change) for page in pages for _, fields in page)
+    return {change.review: change.by for change in changes if change and change.review and change.review in ids}
 
 
 def result(base: Store, review_id: str, wait: float = 0) -> Result | None:
@@ -140,6 +188,7 @@ def settle(pipe: Pipe, settings: Settings, settled: Outcome) -> None:
 
 def result_fields(found: Result) -> dict[bytes, bytes]:
     fields = msgspec.structs.asdict(found) | {
-        "new_person": int(found.new_person) if found.status == "applied" else None
+        "new_person": int(found.new_person) if found.status == "applied" else None,
+        "forcible": 1 if found.forcible else None,
     }
     return {name.encode(): str(value).encode() for name, value in fields.items() if value is not None}

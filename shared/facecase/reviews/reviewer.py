@@ -1,24 +1,29 @@
 """Applies the reviews that wait in the stream, each exactly once however many reviewers run."""
 
+import contextlib
 import functools
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
 
 from facecase.cases.base import CaseBase
 from facecase.cases.crops import Crop
 from facecase.cases.edit import Edit
 from facecase.cases.recogniser import Recogniser
-from facecase.errors import FacecaseError, Refused
+from facecase.errors import Doubtful, FacecaseError, Refused
 from facecase.events import TrackEvent
 from facecase.methods import Description
 from facecase.reviews.records import Outcome, Result, Review, outcome, parse_review, result, settle, submit
-from facecase.reviews.verdicts import ReviewedFace, Ruling, undo
+from facecase.reviews.undoing import undo
+from facecase.reviews.verdicts import ReviewedFace, Ruling
 from facecase.settings import Settings
 from facecase.store import keys
+from facecase.store.lease import Lease
 from facecase.store.store import entry_time
 from facecase.vision.face import Face
-from facecase.visits.records import StoredVisit, find_visit, kept_look, visit_records
+from facecase.visits.records import StoredVisit, VisitRecord, find_visit, kept_look, visit_records
 from facecase.visits.replay import stored_events
 
 if TYPE_CHECKING:
@@ -27,11 +32,18 @@ if TYPE_CHECKING:
 _EVENT_PATIENCE = 3.0
 """Seconds that a review waits for its event, which a subscriber may see before it is stored."""
 
+_PHOTO_SECONDS = 15
+_MOST_CRASHES = 2
+
 _NO_EVENT = "no stored event has that id: it may have expired, or been forgotten"
 
 
 class _TooEarly(Exception):
     """What the review is about may be about to arrive."""
+
+
+class _InOtherHands(Exception):
+    """Another process is working on the review."""
 
 
 class Reviewer:
@@ -56,23 +68,41 @@ class Reviewer:
         settled = 0
         for review_id, fields in self._base.all_entries(keys.REVIEWS, page=1):
             try:
-                self._apply(review_id, parse_review(fields))
+                review = parse_review(fields)
+                with self._alone_with(review_id) if review.image is not None else contextlib.nullcontext():
+                    self._apply(review_id, review)
             except _TooEarly:
                 continue
+            except _InOtherHands:
+                break
             except Refused as refusal:
-                self._refuse(review_id, str(refusal))
+                self._refuse(review_id, refusal)
             except FacecaseError:
                 raise
             except Exception as error:  # one bad entry must not block all that follow it
                 self._base.skip("review")
-                self._refuse(review_id, f"the review could not be processed ({type(error).__name__})")
+                self._refuse(review_id, Refused(f"the review could not be processed ({type(error).__name__})"))
             if (settled := settled + 1) == most:
                 break
         return settled
 
+    @contextlib.contextmanager
+    def _alone_with(self, review_id: str) -> Iterator[None]:
+        """A photo can kill the process that decodes it. One process tries at a time, and deaths are counted."""
+        lease, tries = Lease(self._base, keys.review_turn(review_id), _PHOTO_SECONDS), keys.review_tries(review_id)
+        if not lease.take():
+            raise _InOtherHands
+        try:
+            if self._base.ask_all([("INCR", tries), ("EXPIRE", tries, 30 * 86_400)])[0] > _MOST_CRASHES:
+                raise Refused("image: facecase stopped twice while it read this photo: send a smaller one")
+            yield
+        finally:
+            lease.release(tries)
+
     def _apply(self, review_id: str, review: Review) -> None:
         self._recogniser.refresh()
         tracks = self._tracks(review_id, review)
+        event = stored_events(self._base, [review.event]).get(review.event) if review.event else None
         reviewed = None if review.verdict in ("undo", "discard") else self._reviewed_face(review, tracks)
 
         def rule(edit: Edit) -> Outcome:
@@ -81,13 +111,22 @@ class Reviewer:
             visits = visit_records(self._base, tracks)
             if tracks and (not visits or visits[0].track != tracks[0] or self._erased(tracks[0], visits[0].person_id)):
                 raise Refused(_NO_EVENT)
-            ruling = Ruling(self._base, self._recogniser, edit, review_id, review, visits)
+            if visits:
+                self._check_seen(review, visits[0])
+                visits[1:] = [other for other in visits[1:] if other.group and other.group == visits[0].group]
+            named = event if isinstance(event, TrackEvent) else None
+            ruling = Ruling(self._base, self._recogniser, edit, review_id, review, visits, named)
             return ruling.learn(reviewed) if reviewed else ruling.discard()
 
         self._settle(review_id, review, rule, tracks)
 
-    def _refuse(self, review_id: str, reason: str) -> None:
-        self._settle(review_id, Review(), lambda edit: Outcome(Result(review_id, "refused", reason)), [])
+    def _check_seen(self, review: Review, visit: VisitRecord) -> None:
+        if review.seen and review.seen not in (visit.verdict or "none", visit.review):
+            now = f"someone has given it the verdict `{visit.verdict}`" if visit.verdict else "its verdict was undone"
+            raise Refused(f"the visit has changed since you saw it, as {now}: look at it again")
+
+    def _refuse(self, review_id: str, refusal: Refused) -> None:
+        self._settle(review_id, Review(), lambda edit: _refused(review_id, refusal), [])
 
     def _settle(self, review_id: str, review: Review, rule: Callable[[Edit], Outcome], tracks: list[str]) -> None:
         """Writes a review's effects and its result together. `rule` refuses before it queues any write."""
@@ -99,9 +138,9 @@ class Reviewer:
             try:
                 settled = rule(edit)
             except Refused as refusal:
-                settled = Outcome(Result(review_id, "refused", str(refusal)))
+                settled = _refused(review_id, refusal)
             edit.review, edit.always_logged = review_id, settled.result.status == "applied"
-            settle(edit.pipe, self._settings, settled)
+            settle(edit.pipe, self._settings, replace(settled, logged_after=self._base.last_entry(keys.CHANGES)))
 
         by = review.reviewer or "a Redis client"
         self._base.edit(review.verdict, by, work, keys.outcome(review_id), *map(keys.visit, tracks))
@@ -123,13 +162,19 @@ class Reviewer:
             self._wait_if_young(review_id)
             raise Refused(_NO_EVENT)
         if review.verdict == "confirm" and not review.force and self._changed_hands(review.event, visit):
-            raise Refused(
+            raise Doubtful(
                 "the visit was later taken for someone else, so its kept face may not be that event's: "
                 "review its latest event, or force it"
             )
-        group = visit.record.group if review.group else None
-        others = self._base.texts("ZRANGE", keys.group(group), 0, -1) if group else []
-        return list(dict.fromkeys([visit.record.track, *others]))
+        return list(dict.fromkeys([visit.record.track, *self._shown_with(review, visit.record)]))
+
+    def _shown_with(self, review: Review, visit: VisitRecord) -> Sequence[str]:
+        """A visit that joined the group after the reviewer looked is not judged unseen."""
+        if review.visits is not None:
+            return review.visits
+        if review.group and visit.group:
+            return self._base.texts("ZRANGE", keys.group(visit.group), "-inf", visit.began, "BYSCORE")
+        return []
 
     def _changed_hands(self, event_id: str, visit: StoredVisit) -> bool:
         """Whether the event named someone whom its unreviewed track has since lost, as when two people cross."""
@@ -173,3 +218,7 @@ class Reviewer:
         from facecase.vision.detector import load_detector
 
         return load_detector(self._settings)
+
+
+def _refused(review_id: str, refusal: Refused) -> Outcome:
+    return Outcome(Result(review_id, "refused", str(refusal), forcible=isinstance(refusal, Doubtful)))

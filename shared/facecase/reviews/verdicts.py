@@ -1,9 +1,9 @@
-"""What each verdict does to the case base, and how it is undone. Everything here runs inside one `Edit`."""
+"""What each verdict does to the case base. Everything here runs inside one `Edit`."""
 
 import contextlib
+from collections.abc import Collection
 from dataclasses import dataclass
 
-import msgspec
 from msgspec.structs import replace
 
 from facecase.cases.base import CaseBase, new_name
@@ -12,17 +12,16 @@ from facecase.cases.decision import MARGIN
 from facecase.cases.edit import Edit
 from facecase.cases.recogniser import Recogniser
 from facecase.cases.records import Case, Kind, Person, now
-from facecase.cases.removal import remove_person
-from facecase.errors import Refused
-from facecase.events import new_id
+from facecase.errors import Doubtful, Refused
+from facecase.events import TrackEvent, new_id
 from facecase.methods import Description
 from facecase.names import name_key
-from facecase.reviews.records import Outcome, Result, Review, outcome
+from facecase.reviews.records import Outcome, Result, Review
 from facecase.store import keys
 from facecase.vision.duplicates import near_duplicates
 from facecase.vision.face import Face
 from facecase.vision.quality import assess
-from facecase.visits.records import VisitRecord, save_visit, stored_visits
+from facecase.visits.records import VisitRecord, save_visit
 
 
 @dataclass(frozen=True)
@@ -35,7 +34,10 @@ class ReviewedFace:
 
 
 class Ruling:
-    """One review being applied. `visits` are the reviewed visit, if any, followed by the rest of its group."""
+    """One review being applied. `visits` are the reviewed visit, if any, followed by the rest of its group.
+
+    `event` is the event that the review names.
+    """
 
     def __init__(
         self,
@@ -45,6 +47,7 @@ class Ruling:
         review_id: str,
         review: Review,
         visits: list[VisitRecord],
+        event: TrackEvent | None,
     ) -> None:
         self._base = base
         self._recogniser = recogniser
@@ -52,13 +55,15 @@ class Ruling:
         self._id = review_id
         self._review = review
         self._visits = visits
+        self._event = event
 
     def discard(self) -> Outcome:
-        for visit in self._visits:
-            save_visit(
-                self._edit.pipe, visit, replace(visit, group=None, verdict=visit.verdict or "discard", review=self._id)
+        if self._visits[0].verdict not in (None, "discard"):
+            raise Refused(
+                "that visit has a verdict, so it is not in the queue: undo that review, or give another verdict"
             )
-        return Outcome(Result(self._id, "applied"), True, None, tuple(self._visits))
+        changed = self._save([replace(visit, group=None, verdict="discard") for visit in self._visits])
+        return Outcome(Result(self._id, "applied"), True, None, changed)
 
     def learn(self, reviewed: ReviewedFace) -> Outcome:
         """Applies confirm, not or stranger."""
@@ -78,8 +83,8 @@ class Ruling:
         }
         poor = assess(reviewed.face, self._recogniser.method.least_width).reason or retrieval.reason
         strengths = {hit.owner: hit.strength for hit in retrieval.hits if hit.case not in overruled}
-        if kind == "face" and not self._review.force:
-            self._check(person_id, poor, strengths)
+        if kind != "not" and not self._review.force:
+            self._check(case, poor, strengths)
 
         if person and new_person:
             self._edit.put_person(person)
@@ -92,12 +97,12 @@ class Ruling:
         if not kept and (self._review.force or not poor):  # a poor face gets no name, so it needs no veto
             self._edit.add_case(case, reviewed.crop, {self._recogniser.method.key: reviewed.description.data})
             kept, made = case, case.case_id
-        self._mark_visits(case, (*(earlier.keys() - overruled.keys()), *filter(None, [made])))
+        changed = self._save([self._judged(visit, case, overruled.keys(), made) for visit in self._visits])
         result = Result(self._id, "applied", None, kept.case_id if kept else None, person_id, new_person)
-        return Outcome(result, True, made, tuple(self._visits))
+        return Outcome(result, True, made, changed, tuple(replace(old, by="") for old in overruled.values()))
 
     def _person(self) -> tuple[Person | None, bool]:
-        """Whom the verdict is about, and whether they are new. By default that is whom the visit was taken for."""
+        """Whom the verdict is about, and whether they are new. By default that is whom the event named."""
         review = self._review
         if review.verdict == "stranger":
             return None, False
@@ -107,7 +112,8 @@ class Ruling:
             if review.verdict == "confirm":
                 return Person(new_id(), new_name(review.person), now()), True
             raise Refused("nobody enrolled has that name")
-        if not (person_id := review.person_id or (self._visits[0].person_id if self._visits else None)):
+        named, taken_for = self._event and self._event.person_id, self._visits[0].person_id if self._visits else None
+        if not (person_id := review.person_id or named or taken_for):
             raise Refused("say who it is about with `person` or `person_id`")
         if not (person := self._base.person(person_id)):
             raise Refused("nobody enrolled has that person_id")
@@ -129,29 +135,39 @@ class Ruling:
         strength = strengths.get(case.person_id, 0) if case.person_id else max(strengths.values(), default=0)
         return strength >= needed + MARGIN if case.kind == "face" else strength < needed
 
-    def _check(self, person_id: str | None, poor: str | None, strengths: dict[str, float]) -> None:
-        """Refuses a face that would poison the base."""
-        if poor:
-            raise Refused(f"the face is too poor to learn from ({poor}): force the review to keep it anyway")
-        least = max(self._recogniser.needed_strength() + MARGIN, strengths.get(person_id or "", 0))
+    def _check(self, case: Case, poor: str | None, strengths: dict[str, float]) -> None:
+        """Refuses a face that would give someone the wrong name, or stop an enrolled person from being named."""
+        if poor and case.kind == "face":
+            raise Doubtful(f"the face is too poor to learn from ({poor}): force the review to keep it anyway")
+        least = max(self._recogniser.needed_strength() + MARGIN, strengths.get(case.person_id or "", 0))
         for owner, strength in strengths.items():
-            if owner != person_id and strength >= least and (other := self._base.person(owner)):
+            if owner != case.person_id and strength >= least and not poor and (other := self._base.person(owner)):
                 # A name in a reason always goes with its id, by which forgetting finds it.
-                raise Refused(
-                    f"the face is plainly another enrolled person, {other.name} ({owner}): force it if it is not"
+                whom = f"{other.name} ({owner})"
+                if case.kind == "face":
+                    raise Doubtful(f"the face is plainly another enrolled person, {whom}: force it if it is not")
+                raise Doubtful(
+                    f"the face is plainly {whom}, who would no longer be named: force it if it is a stranger"
                 )
 
-    def _mark_visits(self, case: Case, cases: tuple[str, ...]) -> None:
-        for visit in self._visits:
-            new = replace(visit, group=None, verdict=self._review.verdict, review=self._id)
-            if visit is self._visits[0]:
-                new = replace(new, cases=cases)
-            taken_for = self._base.person(visit.person_id) if visit.person_id else None
-            if case.kind == "face":
-                new = replace(new, status="known", person_id=case.person_id)
-            elif case.kind == "stranger" or (taken_for and taken_for.person_id == case.person_id):
-                new = replace(new, status="unknown", person_id=None)
-            save_visit(self._edit.pipe, visit, new)
+    def _judged(self, visit: VisitRecord, case: Case, overruled: Collection[str], made: str | None) -> VisitRecord:
+        """A visit after this verdict. Only the reviewed one gains or loses cases."""
+        new = replace(visit, group=None, verdict=self._review.verdict)
+        if visit is self._visits[0]:
+            new = replace(new, cases=(*(each for each in visit.cases if each not in overruled), *filter(None, [made])))
+        taken_for = self._base.person(visit.person_id) if visit.person_id else None
+        if case.kind == "face":
+            return replace(new, status="known", person_id=case.person_id)
+        if case.kind == "stranger" or (taken_for and taken_for.person_id == case.person_id):
+            return replace(new, status="unknown", person_id=None)
+        return replace(new, verdict="confirm") if visit.verdict == "confirm" else new  # it is still that other person
+
+    def _save(self, judged: list[VisitRecord]) -> tuple[VisitRecord, ...]:
+        """Stores the visits that the verdict changes, and returns them as they were. A repeat changes none."""
+        changed = [(old, new) for old, new in zip(self._visits, judged, strict=True) if old != new]
+        for old, new in changed:
+            save_visit(self._edit.pipe, old, replace(new, review=self._id))
+        return tuple(old for old, _ in changed)
 
 
 def _contradict(one: Case, other: Case) -> bool:
@@ -159,37 +175,3 @@ def _contradict(one: Case, other: Case) -> bool:
     face, rest = (one, other) if one.kind == "face" else (other, one)
     same_person = face.person_id == rest.person_id
     return face.kind == "face" and (same_person if rest.kind == "not" else not same_person)
-
-
-def undo(base: CaseBase, edit: Edit, review_id: str, undone_id: str) -> Outcome:
-    """Removes the case, and the person, that a review made, and puts its visits back as they were."""
-    undone = outcome(base, undone_id)
-    if not undone or not undone.undoable:
-        raise Refused("there is nothing to undo: that review is unknown, refused, undone already or too old")
-    case = base.case(undone.made) if undone.made else None
-    person = base.person(case.person_id) if case and case.person_id and undone.result.new_person else None
-    removed = None
-    if person and not person.merged and base.cases(person.person_id) == [case]:
-        remove_person(base, edit, person, withdrawn=True)
-        removed = person.person_id
-    elif case:
-        edit.drop_case(case)
-    before = {visit.track: visit for visit in undone.visits}
-    for visit in stored_visits(base, before):
-        record, event, was = visit.record, visit.event, before[visit.record.track]
-        if record.review != undone_id:
-            continue
-        if was.verdict == "not" or (
-            was.verdict and was.verdict == record.verdict and was.person_id == record.person_id
-        ):
-            new = replace(was, event=record.event)
-        else:  # unreviewed again; a verdict that this review overruled has lost its case
-            group = (was.group or (record.track if was.verdict else None)) if visit.has_crop else None
-            new = replace(
-                record, status=event.status, person_id=event.person_id, group=group, verdict=None, review=None
-            )
-        if new.person_id and (new.person_id == removed or base.forgotten([new.person_id])):
-            new = replace(new, status="unknown", person_id=None)
-        save_visit(edit.pipe, record, new)
-    edit.pipe.set(keys.outcome(undone_id), msgspec.json.encode(Outcome(undone.result)), keepttl=True)
-    return Outcome(Result(review_id, "applied"))

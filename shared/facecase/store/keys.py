@@ -66,3 +66,15 @@ def group(group_id: str) -> str:
 
 def outcome(review_id: str) -> str:
     return f"facecase:outcome:{review_id}"
+
+
+def review_key(key: str) -> str:
+    return f"facecase:review-key:{key}"
+
+
+def review_turn(review_id: str) -> str:
+    return f"facecase:review-turn:{review_id}"
+
+
+def review_tries(review_id: str) -> str:
+    return f"facecase:review-tries:{review_id}"

@@ -4,6 +4,7 @@ from typing import Annotated
 
 import msgspec
 from fastapi import APIRouter, Query
+from pydantic import Field
 
 from facecase.errors import Unavailable
 from facecase.reviews import records as reviews
@@ -32,6 +33,9 @@ class NewReview(Body):
     new: bool = False
     group: bool = False
     force: bool = False
+    seen: str | None = None
+    visits: tuple[str, ...] | None = None
+    key: Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]{16,64}$")] | None = None
 
 
 @router.get("")
@@ -48,9 +52,11 @@ def list_queue(site: TheSite, offset: Offset = 0, limit: Annotated[int, Query(ge
 def review(site: TheSite, you: You, new: NewReview) -> reviews.Result:
     """Pushes a review, as XADD does, and waits until a matcher has applied or refused it.
 
-    `new` makes a new person even where the name is taken, and `group` extends the verdict to the visit's whole group.
+    `new` makes a new person even where the name is taken. `visits` extends the verdict to those tracks of the visit's
+    group, and `group` to all its earlier ones. `seen` is the visit's `review` as you saw it, or "none": the review is
+    refused if that has changed. Sent again with the same random `key`, a review is applied once and answered alike.
     """
-    entry = reviews.submit(site.base, reviews.Review(**new.model_dump(), reviewer=you.name))
+    entry = reviews.submit(site.base, reviews.Review(**new.model_dump(exclude={"key"}), reviewer=you.name), new.key)
     if result := reviews.result(site.base, entry, wait=_RESULT_TIMEOUT):
         return result
     raise Unavailable(f"review {entry} is stored, and will be applied as soon as a matcher runs")
