@@ -68,6 +68,14 @@ def test_an_average_follows_its_weights(method, described):
     assert comparer.compare(mostly_face, face).strength > comparer.compare(mostly_face, other).strength + 5
 
 
+def test_sketches_of_one_face_agree(method, described):
+    if method.name != "cells":
+        assert method.sketch is None
+        return
+    (_, copy, other), *_ = np.corrcoef([method.sketch(each) for each in described])
+    assert copy > 0.7 > 0.3 > other
+
+
 def test_other_bytes_are_refused(method, described):
     with pytest.raises(ValueError, match="description"):
         method.comparer().compare(described[0], Description(b"junk"))

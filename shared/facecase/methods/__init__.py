@@ -110,6 +110,8 @@ class Method:
     describer: Callable[[], Describer]
     index: Callable[[], Index]
     comparer: Callable[[], Comparer]
+    sketch: Callable[[Description], np.ndarray] | None = None
+    """Gives a short int8 vector whose cosines pick out the faces worth comparing, where the method has one."""
 
 
 def load(settings: Settings) -> Method:

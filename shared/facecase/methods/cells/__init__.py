@@ -4,14 +4,16 @@ See docs/model-card.md.
 """
 
 import hashlib
+from functools import partial
 
 from facecase.errors import ConfigError
 from facecase.methods import Comparer, Describer, Index, Method
-from facecase.methods.cells import calibration, shipped
+from facecase.methods.cells import calibration, description, shipped
 from facecase.settings import Settings
 
 LEAST_WIDTH = 24.0
 LEAST_PEOPLE = 400
+_EXTENT = (0, 0, 112, 112)
 
 
 def method(settings: Settings) -> Method:
@@ -40,4 +42,5 @@ def method(settings: Settings) -> Method:
         return CellComparer(fitted)
 
     key = hashlib.sha256(f"{shipped.version()} {fitted.usual_norm}".encode() + fitted.means.tobytes()).hexdigest()[:12]
-    return Method("cells", f"cells-{key}", (0, 0, 112, 112), LEAST_WIDTH, LEAST_PEOPLE, describer, index, comparer)
+    sketch = partial(description.sketch, length=fitted.means.shape[1])
+    return Method("cells", f"cells-{key}", _EXTENT, LEAST_WIDTH, LEAST_PEOPLE, describer, index, comparer, sketch)

@@ -95,6 +95,12 @@ def unpack(description: Description, length: int) -> np.ndarray:
     return np.frombuffer(description.data, layout(length))
 
 
+def sketch(description: Description, length: int) -> np.ndarray:
+    """The direction of the whole face, in int8."""
+    total = unpack(description, length)["total"][0].astype(np.float32)
+    return np.rint(total * (127 / max(np.abs(total).max(), 1))).astype(np.int8)
+
+
 def occlusion(record: np.ndarray) -> Occlusion:
     visible, hidden = record["visible"], list(itertools.compress(_PARTS, record["parts"].tobytes()))
     return Occlusion(visible.reshape(SIDE, SIDE).tolist(), round(visible.tobytes().count(1) / CELLS, 2), hidden)
