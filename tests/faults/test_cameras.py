@@ -11,8 +11,8 @@ import pytest
 from facecase import Client
 from facecase.synthetic.portraits import portrait
 from facecase_services.demo import KNOWN
-from facecase_services.demo.rtsp import RtspServer
 from tests.support import cameras
+from tests.support.cameras import RtspCamera
 from tests.support.running import Running
 from tests.support.waiting import free_port
 
@@ -30,7 +30,7 @@ def run(recording, tmp_path_factory):
     with ExitStack() as stack:
 
         def serve(login="admin:canary", codec="h264", **options):
-            server = stack.enter_context(RtspServer(recording(codec, (320, 240)), 999, **options))
+            server = stack.enter_context(RtspCamera(recording(codec, (320, 240)), 999, **options))
             return server.url.replace("//", f"//{login}@")
 
         tables = {name: {"url": serve(session=getattr(cameras, name))} for name in FAULTS}
@@ -91,7 +91,7 @@ def test_a_frozen_camera_is_connected_again(run):
 def test_a_camera_comes_up_late_and_returns_with_another_codec_and_size(run, recording):
     for codec, size in (("h264", (640, 360)), ("hevc", (480, 640))):
         began = time.time()
-        with RtspServer(recording(codec, size), 99, port=LATE_PORT):
+        with RtspCamera(recording(codec, size), 99, port=LATE_PORT):
             x, y, width, height = run.wait_for("identity", began, camera="late", person=KNOWN)["box"]
             assert abs(x + width / 2 - size[0] / 2) < 40 and abs(y + height / 2 - size[1] / 2) < 60
         run.wait_for("camera", time.time() - 0.2, camera="late", up=False)

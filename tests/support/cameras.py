@@ -12,8 +12,28 @@ from contextlib import contextmanager, suppress
 import av
 import yaml
 
-from facecase_services.demo.rtsp import Session
+from facecase_services.demo.rtsp import RtspServer, Session
 from tests.support.waiting import free_port, wait_until_listening
+
+
+class RtspCamera(RtspServer):
+    """The demo's server, at another `speed`, on a given `port`, or with a `session` that misbehaves."""
+
+    def __init__(self, recording, laps=1, *, speed=1, port=0, session=Session):
+        class Paced(session):
+            def packets(self):
+                self.server.began = time.time()
+                return ((when / speed, packets) for when, packets in super().packets())
+
+        self._port = port
+        super().__init__(recording, laps)
+        self.RequestHandlerClass = Paced
+        self.began = 0.0
+        """The Unix time at which the latest client began to play."""
+
+    def server_bind(self):
+        self.server_address = "127.0.0.1", self._port
+        super().server_bind()
 
 
 def guarded(scheme, user, password):

@@ -95,10 +95,10 @@ class Session(socketserver.StreamRequestHandler):
             self.wfile.write(data)
 
     def _play(self) -> None:
-        began = self.server.began = time.time()
+        began = time.time()
         with suppress(OSError, ValueError):
             for when, packets in self.packets():
-                if self._over.wait(max(0.0, began + when / self.server.speed - time.time())) or self.server.closed:
+                if self._over.wait(max(0.0, began + when - time.time())) or self.server.closed:
                     self.connection.shutdown(socket.SHUT_RDWR)
                     return
                 self.write(b"".join(b"$\0" + len(packet).to_bytes(2) + packet for packet in packets))
@@ -116,22 +116,11 @@ class RtspServer(socketserver.ThreadingTCPServer):
     allow_reuse_address = daemon_threads = True
     request_queue_size = 64
 
-    def __init__(
-        self,
-        recording: Recording,
-        laps: int = 1,
-        *,
-        speed: float = 1,
-        port: int = 0,
-        session: type[Session] = Session,
-        played: threading.Event | None = None,
-    ) -> None:
-        super().__init__(("127.0.0.1", port), session)
-        self.recording, self.laps, self.speed = recording, laps, speed
+    def __init__(self, recording: Recording, laps: int = 1, played: threading.Event | None = None) -> None:
+        super().__init__(("127.0.0.1", 0), Session)
+        self.recording, self.laps = recording, laps
         self.url = f"rtsp://127.0.0.1:{self.server_address[1]}/stream"
         self.played = played or threading.Event()
-        self.began = 0.0
-        """The Unix time at which the latest client began to play."""
         self.closed = False
 
     def __enter__(self) -> Self:
