@@ -13,6 +13,7 @@ from benchmarks.site import Site, gallery_folder
 from benchmarks.timing import parser, print_table
 from facecase.pipeline.views import View, view_topic
 from facecase_services.demo.rtsp import Recording, RtspServer
+from tests.support.cameras import RtspCamera
 
 
 def recovery(site: Site, footage: Footage) -> None:
@@ -76,7 +77,7 @@ def soak(site: Site, footage: Footage, minutes: float = 60, speed: float = 12) -
     """Eight small cameras, each played for `minutes` at `speed` times its pace."""
     rows, began = [], time.time()
     with (
-        RtspServer(Recording.of(footage.clip("small")), 9999, speed=speed) as camera,
+        RtspCamera(Recording.of(footage.clip("small")), 9999, speed=speed) as camera,
         site.watching(**{f"cam{n}": camera.url for n in range(8)}),
     ):
         for step in range(1, 7):

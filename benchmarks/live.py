@@ -12,6 +12,7 @@ from benchmarks.footage import Footage, work_option
 from benchmarks.site import Site, gallery_folder
 from benchmarks.timing import parser, print_table
 from facecase_services.demo.rtsp import Recording, RtspServer
+from tests.support.cameras import RtspCamera
 
 
 def still_camera(site: Site, clip: Path, seconds: float = 20) -> tuple[float, float, float]:
@@ -38,7 +39,7 @@ def many_cameras(site: Site, clip: Path, count: int, starts: list[float]) -> tup
     with ExitStack() as stack:
         shifts = {f"cam{n}": 2 * (n * 3 % keys) for n in range(count)}
         servers = {
-            name: stack.enter_context(RtspServer(_turned(recording, shift), 99)) for name, shift in shifts.items()
+            name: stack.enter_context(RtspCamera(_turned(recording, shift), 99)) for name, shift in shifts.items()
         }
         with site.watching(**{name: server.url for name, server in servers.items()}):
             time.sleep(4)

@@ -17,8 +17,9 @@ GATE, HALL = "10.77.0.1", "10.77.0.2"
 
 CAMERA = """
 import sys, time
-from facecase_services.demo.rtsp import Recording, RtspServer
-with RtspServer(Recording.of(sys.argv[1]), 999, port=8554):
+from facecase_services.demo.rtsp import Recording
+from tests.support.cameras import RtspCamera
+with RtspCamera(Recording.of(sys.argv[1]), 999, port=8554):
     time.sleep(600)
 """
 SUBSCRIBER = """

@@ -9,8 +9,8 @@ from facecase.pipeline.wire import Feedback, Frame
 from facecase.settings.pipeline import Camera
 from facecase_services.capture import camera as capture
 from facecase_services.context import Context
-from facecase_services.demo.rtsp import RtspServer
 from facecase_services.link import LinkReceiver
+from tests.support.cameras import RtspCamera
 from tests.support.waiting import free_port
 
 
@@ -52,7 +52,7 @@ def test_a_camera_that_is_down_for_an_hour_is_tried_steadily_and_taken_up_again(
     assert 3600 / len(tries) > 4 and max(b - a for a, b in itertools.pairwise(tries)) < 5.1
 
     monkeypatch.undo()
-    with RtspServer(video, 99, port=port):
+    with RtspCamera(video, 99, port=port):
         serve_until(lambda: stamps[-1].up)
         clock.set()
         serve_until(lambda: not camera.is_alive())

@@ -8,6 +8,7 @@ from facecase import Client
 from facecase.synthetic.portraits import portrait
 from facecase_services.demo import KNOWN
 from facecase_services.demo.rtsp import RtspServer
+from tests.support.cameras import RtspCamera
 from tests.support.running import Running
 from tests.support.servers import OwnServer, server_process
 
@@ -59,7 +60,7 @@ def test_a_killed_embedded_server_returns(enrolled, recording):
 
 def test_two_hosts_share_a_base_and_a_stream_and_a_deaf_subscriber_delays_neither(server, recording, tmp_path):
     with (
-        RtspServer(recording(), 999, speed=2) as camera,
+        RtspCamera(recording(), 999, speed=2) as camera,
         Running(tmp_path / "a", f"north={camera.url}", "--redis", server.url) as north,
         Running(tmp_path / "b", f"south={camera.url}", "--redis", server.url) as south,
         zmq.Context() as context,

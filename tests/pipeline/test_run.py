@@ -19,6 +19,7 @@ from facecase.synthetic.portraits import portrait
 from facecase_services.demo import KNOWN, STRANGER
 from facecase_services.demo.clip import write_clip
 from facecase_services.demo.rtsp import Recording, RtspServer
+from tests.support.cameras import RtspCamera
 from tests.support.footage import RATE, ROOM, film, photo, visit
 from tests.support.running import Running
 from tests.support.waiting import free_port
@@ -189,7 +190,7 @@ def test_odd_video_is_read(enrolled, tmp_path):
 
 
 def test_a_substream_wakes_the_main_stream(enrolled, recording, tmp_path):
-    with RtspServer(recording(size=(1280, 720)), 99) as main, RtspServer(recording(), 99) as small:
+    with RtspServer(recording(size=(1280, 720)), 99) as main, RtspCamera(recording(), 99) as small:
         (tmp_path / "site.toml").write_text(f'[cameras.door]\nurl = "{main.url}"\nsubstream = "{small.url}"')
         with Running(enrolled, "--config", tmp_path / "site.toml") as run:
             run.until(lambda: len(run.seen("left", person=KNOWN)) >= 3)
