@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from facecase.errors import Refused
-from facecase.names import clean_name, name_key, printable
+from facecase.names import clean_name, made_visible, name_key, printable
 
 
 @pytest.mark.parametrize("name", ["Zoë O'Neil", "김민준", "a/b+#", "<script>", "علی\u200cرضا", "007"])
@@ -29,6 +29,13 @@ def test_accents_tell_names_apart():
 def test_what_cannot_be_a_name_is_refused(text):
     with pytest.raises(Refused):
         clean_name(text)
+
+
+@pytest.mark.parametrize("text", ["\u3164", "Ada\u3164", "\u2800", "\uffa0 \u115f", "\u2063", "\ufe0f", "A\U000e0041"])
+def test_an_invisible_name_is_refused_but_a_stored_one_can_be_imported(text):
+    with pytest.raises(Refused, match=r"invisible|empty"):
+        clean_name(text)
+    assert "\ufffd" in clean_name(made_visible(text))
 
 
 @given(st.text(st.characters(codec=None)))

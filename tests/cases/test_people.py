@@ -9,8 +9,10 @@ from facecase.cases import people
 from facecase.cases.changes import audit, changes_after
 from facecase.cases.counts import counts
 from facecase.errors import Refused
+from facecase.names import has_words, search_words
 from facecase.store import keys
 from facecase.visits import records as visits
+from facecase.visits.replay import without
 from tests.support.drawn import drawn_case
 from tests.support.site import EILEEN, GRACE
 
@@ -57,6 +59,74 @@ def test_people_are_paged_and_searched(base):
     assert [person.name for person in base.people("ADA")] == ["Ada", "Émile Adams"]
     assert [person.name for person in base.people("*[")] == ["a*[b]"]
     assert base.people(base.find("Ada").person_id[:12]) == base.people(limit=0) == []
+
+
+@pytest.mark.parametrize(
+    ("search", "found"),
+    [
+        ("zoe", "Zoë O'Neil"),
+        ("oneil", "Zoë O'Neil"),
+        ("Coutts, Russell", "Russell Coutts"),
+        ("Álvaro Silva", "Alvaro_Silva_Calderon"),
+        ("bjorn", "Bjørn"),
+        ("민준", "김민준"),
+        ("007", "Bjørn"),
+        ("night", "Bjørn"),
+    ],
+)
+def test_search_ignores_accents_and_the_order_of_words(search, found):
+    people = [
+        "Zoë O'Neil",
+        "Russell Coutts",
+        "Russell Crowe",
+        "Alvaro_Silva_Calderon",
+        "Bjørn 007 Night shift",
+        "김민준",
+    ]
+    (hit,) = [text for text in people if has_words(text, search_words(search))]
+    assert hit.startswith(found)
+
+
+def test_a_ref_serves_as_a_name_and_belongs_to_one_person(base):
+    ada, bob = base.add_person("Ada"), base.add_person("Bob")
+    ada = people.update(base, "Ada", ref="e007", groups=["Staff", "night", "STAFF", " "])
+    assert (base.find("E007"), ada.groups) == (ada, ("night", "Staff"))
+    assert base.add_case(drawn_case("e007", 1)).person == ada
+    assert base.people("007") == base.people("ada staff") == base.people(group="staff") == [ada]
+    with pytest.raises(Refused, match="Ada has the ref e007"):
+        people.update(base, "Bob", name="Robert", consent="signed", ref="E007")
+    with pytest.raises(Refused, match="has passed"):
+        people.update(base, "Bob", name="Robert", expires="2001-01-01")
+    assert base.find("Bob") == bob
+    people.update(base, "Ada", ref="bob")
+    assert base.lookup("e007") is None
+    with pytest.raises(Refused, match="2 people have the name or ref"):
+        base.find("Bob")
+
+
+def test_a_merge_keeps_the_earlier_expiry_both_notes_the_ref_and_all_groups(base):
+    for name in ("A", "B", "C"):
+        base.add_person(name)
+    first = people.update(base, "A", ref="1", groups=["barred"], consent="a" * 1000, expires="2998-01-01")
+    people.update(base, "B", groups=["staff"], consent="form 7", expires="2999-01-01")
+    people.update(base, "C", ref="2")
+    merged = people.merge(base, "A", "B")
+    assert (merged.expires, merged.consent) == (first.expires, "form 7; " + "a" * 1000)
+    assert (base.find("1"), merged.groups) == (merged, ("barred", "staff"))
+    assert base.ask("ZRANGE", keys.EXPIRING, 0, -1) == [merged.person_id.encode()]
+    assert people.update(base, "B", name="D", consent=merged.consent).consent == merged.consent
+    with pytest.raises(Refused, match="different refs"):
+        people.merge(base, "C", "D")
+
+
+def test_events_carry_ref_and_groups_until_their_person_is_taken_out(site):
+    person = site.enrol(GRACE).person
+    people.update(site.base, GRACE, ref="007", groups=["navy"])
+    event = site.visit(GRACE)
+    assert (event.ref, event.groups) == ("007", ["navy"])
+    assert (site.decide(EILEEN).ref, site.decide(EILEEN).groups) == (None, [])
+    scrubbed = without(event, {person.person_id})
+    assert (scrubbed.ref, scrubbed.groups) == (None, [])
 
 
 def test_matchers_follow_renames_merges_and_removals(site):

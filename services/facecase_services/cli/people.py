@@ -25,26 +25,39 @@ def people_command() -> None:
     """List, rename and merge people, and see their cases.
 
     With no subcommand it runs `list`, and takes its options, such as --json and --data. Wherever
-    a NAME is asked for, the person's id does too.
+    a NAME is asked for, the person's id or ref does too.
     """
 
 
 @people_command.command("list")
-@click.option("--search", default="", metavar="TEXT", help="Only names that contain this.")
+@click.option("--search", default="", metavar="TEXT", help="Only people whose name, ref or groups hold these words.")
+@click.option("--group", help="Only the members of this group.")
 @json_option
 @with_settings
-def list_people(settings: Settings, search: str, as_json: bool) -> None:
+def list_people(settings: Settings, search: str, group: str | None, as_json: bool) -> None:
     """List people by name."""
     with _opened(settings) as base:
-        people = base.people(search)
+        people = base.people(search, group=group)
         counts = base.case_counts(people)
-    columns = ("person", "person_id", "cases", "expires", "consent", "created")
     rows = (
-        dict(zip(columns, (each.name, each.person_id, count, each.expires, each.consent, each.created), strict=True))
+        {
+            "person": each.name,
+            "person_id": each.person_id,
+            "ref": each.ref,
+            "groups": each.groups if as_json else ", ".join(each.groups) or None,
+            "cases": count,
+            "expires": each.expires,
+            "consent": each.consent,
+            "created": each.created,
+            "roster": each.roster,
+            "unlisted": each.unlisted and each.unlisted.since,
+        }
         for each, count in zip(people, counts, strict=True)
     )
-    nobody = "No name contains that." if search else "Nobody is enrolled: add people with `facecase enroll PHOTOS`."
-    print_rows(rows, columns[:-1], as_json, nobody)
+    nobody = "Nobody matches." if search or group else "Nobody is enrolled: add people with `facecase enroll PHOTOS`."
+    print_rows(
+        rows, ("person", "person_id", "ref", "groups", "cases", "expires", "unlisted", "consent"), as_json, nobody
+    )
 
 
 @people_command.command("add")
@@ -100,6 +113,32 @@ def rename(settings: Settings, name: str, new_name: str) -> None:
             click.echo("Someone else has that name too. If they are one person, use `facecase people merge`.")
 
 
+@people_command.command("ref")
+@click.argument("name")
+@click.argument("ref")
+@with_settings
+def set_ref(settings: Settings, name: str, ref: str) -> None:
+    """Give a person your own id for them, such as a badge number. An empty REF removes it."""
+    from facecase.cases import people
+
+    with _opened(settings) as base:
+        person = people.update(base, name, ref=ref)
+    click.echo(f"{person.name} has " + (f"the ref {person.ref}." if person.ref else "no ref."))
+
+
+@people_command.command("groups")
+@click.argument("name")
+@click.argument("groups", metavar="GROUP...", nargs=-1, required=True)
+@with_settings
+def set_groups(settings: Settings, name: str, groups: tuple[str, ...]) -> None:
+    """Set all of a person's groups. An empty GROUP alone removes them."""
+    from facecase.cases import people
+
+    with _opened(settings) as base:
+        person = people.update(base, name, groups=groups)
+    click.echo(f"{person.name} is in {', '.join(person.groups) or 'no group'}.")
+
+
 @people_command.command("merge")
 @click.argument("name")
 @click.argument("into")
@@ -111,6 +150,8 @@ def merge(settings: Settings, name: str, into: str) -> None:
     with _opened(settings) as base:
         person = people.merge(base, name, into)
     click.echo(f"Merged into {person.name} ({person.person_id}).")
+    if person.expires:
+        click.echo(f"{person.name} will be forgotten at {person.expires}.")
 
 
 @people_command.command("consent")

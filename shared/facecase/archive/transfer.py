@@ -8,18 +8,19 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO
 
-from msgspec.structs import replace
+from msgspec.structs import astuple, replace
 
 from facecase.archive.exports import record_export
 from facecase.archive.layout import ArchivedCase, ArchiveReader, ArchiveWriter, Dossier
 from facecase.cases.base import CaseBase, new_name
 from facecase.cases.crops import Crop
 from facecase.cases.edit import Edit
+from facecase.cases.people import LONGEST_NOTE
 from facecase.cases.records import Case, Person, now, seconds
 from facecase.errors import Refused
 from facecase.events import new_id
 from facecase.host.files import whole_file
-from facecase.names import printable
+from facecase.names import clean_groups, clean_name, made_visible, printable
 from facecase.store import keys
 from facecase.store.store import batches
 
@@ -99,11 +100,10 @@ class _Import:
             self._store(person, list(self._checked_cases(batch, person)))
 
     def _local(self, person: Person, dossier: Dossier) -> Person:
-        """The person here who has their id, or their name and one of their photos. Failing that, a new one."""
+        """The person here who has their id, or their name or ref and one of their photos. Else a new one."""
         marks = {each.case.fingerprint for each in dossier.cases if each.case.kind == "face"}
-        namesakes = (
-            each for each in self.base.named(person.name) if marks & self.base.fingerprints(each.person_id).keys()
-        )
+        alike = [*self.base.named(person.name), self.base.with_ref(person.ref) if person.ref else None]
+        namesakes = (each for each in alike if each and marks & self.base.fingerprints(each.person_id).keys())
         if found := self.base.person(person.person_id) or next(namesakes, None):
             return found
         if person.expires and person.expires <= now():
@@ -134,6 +134,8 @@ class _Import:
                 raise Refused(f"{person.name} was forgotten or merged during the import")
             new_person = bool(person and not self.base.person(person.person_id))
             if person and new_person:
+                if person.ref and (holder := self.base.with_ref(person.ref)):
+                    raise Refused(f"{person.name} is left out: {holder.name} has their ref, {person.ref}, here")
                 edit.put_person(person)
             photos = self.base.fingerprints(person.person_id) if person else {}
             held = self.base.fields(keys.CASES, (case.case_id for case, _ in cases))
@@ -153,10 +155,20 @@ class _Import:
 
 def _checked_person(person: Person) -> Person:
     try:
-        if person.expires:
-            _past(person.expires)
-        consent = printable(person.consent) if person.consent else None
-        return Person(person.person_id, new_name(person.name), _past(person.created), consent, person.expires)
+        for moment in (person.expires, *(astuple(person.unlisted) if person.unlisted else ())):
+            if moment:
+                _past(moment)
+        return Person(
+            person.person_id,
+            new_name(made_visible(person.name)),
+            _past(person.created),
+            printable(person.consent, 100 * LONGEST_NOTE) if person.consent else None,
+            person.expires,
+            ref=clean_name(person.ref, "ref") if person.ref else None,
+            groups=clean_groups(person.groups),
+            roster=clean_name(person.roster, "roster") if person.roster and person.ref else None,
+            unlisted=person.unlisted,
+        )
     except Refused as refusal:
         raise Refused(f"person {person.person_id}: {refusal}") from None
 

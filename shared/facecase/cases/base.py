@@ -14,7 +14,7 @@ from facecase.cases.edit import Edit
 from facecase.cases.records import Case, Person, local_user, now
 from facecase.errors import Refused
 from facecase.events import new_id
-from facecase.names import clean_name, name_key, printable
+from facecase.names import clean_name, has_words, name_key, printable, search_words
 from facecase.settings import Settings
 from facecase.store import keys
 from facecase.store.connection import connect, server_info
@@ -31,7 +31,7 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class NewCase:
-    """A face to keep for `person`: an id, or a name, which makes a new person if nobody has it.
+    """A face to keep for `person`: an id, a ref, or a name, which makes a new person if nobody has it.
 
     `origin` says where it came from, such as a file's path. `fingerprint` tells one photo from another, and by
     default comes from the face's pixels. Without a `description`, each matcher makes its own.
@@ -153,31 +153,45 @@ class CaseBase(Store):
         key = name_key(name)
         return self._listed(self.texts("ZRANGE", keys.NAMES, f"[{key}\0", f"({key}\1", "BYLEX"))
 
+    def with_ref(self, ref: str) -> Person | None:
+        """The person who has this ref, in any letter case."""
+        person_id = self.ask("HGET", keys.REFS, name_key(ref))
+        return self.person(person_id.decode(errors="replace")) if person_id else None
+
     def lookup(self, who: str) -> Person | None:
-        """The person with this id or name, if any. Raises `Refused` where several share the name."""
+        """The person with this id, ref or name, if any. Raises `Refused` where that could mean several people."""
         if _is_id(who):
-            return self.person(who)
+            return self.person(who) or self.with_ref(who)
         found = self.named(who)
+        if (holder := self.with_ref(who)) and holder not in found:
+            found.append(holder)
         if len(found) > 1:
             ids = ", ".join(person.person_id for person in found[:10])
-            raise Refused(f"{len(found)} people are called {found[0].name}: use one of their ids ({ids})")
+            meant = "have the name or ref" if holder else "are called"
+            raise Refused(f"{len(found)} people {meant} {found[0].name}: use one of their ids ({ids})")
         return found[0] if found else None
 
     def find(self, who: str) -> Person:
         """As `lookup`, but raises `Refused` where there is nobody."""
         if person := self.lookup(who):
             return person
-        raise Refused(f"nobody has the name or id {printable(who, 200)}: `facecase people` lists everyone")
+        raise Refused(f"nobody has the name, ref or id {printable(who, 200)}: `facecase people` lists everyone")
 
-    def people(self, search: str = "", offset: int = 0, limit: int | None = None) -> list[Person]:
-        """People by name, or those whose name contains `search`."""
+    def people(
+        self, search: str = "", offset: int = 0, limit: int | None = None, group: str | None = None
+    ) -> list[Person]:
+        """People by name. `search` keeps those whose name, ref and groups hold its words, and `group` its members."""
         end = None if limit is None else offset + limit
-        if not (part := name_key(search)):
+        words = search_words(search)
+        if not words and not group:
             return self._listed(self.texts("ZRANGE", keys.NAMES, offset, (end or 0) - 1)) if end != 0 else []
-        pattern = "*" + re.sub(r"[][*?\\]", r"\\\g<0>", part) + "*\0*"
-        with self.redis() as client:
-            entries = {entry.decode() for entry, _ in client.zscan_iter(keys.NAMES, pattern, 5000)}
-        return self._listed(sorted(entries)[offset:end])
+        found = {
+            (name_key(person.name), person.person_id): person
+            for person in self.scan(keys.PEOPLE, Person)
+            if not group or name_key(group) in map(name_key, person.groups)
+            if has_words(" ".join((person.name, person.ref or "", *person.groups)), words)
+        }
+        return [found[key] for key in sorted(found)[offset:end]]
 
     def _listed(self, name_entries: Sequence[str]) -> list[Person]:
         ids = (entry.rpartition("\0")[2] for entry in name_entries)

@@ -33,6 +33,8 @@ class Edit:
         self.people[person.person_id] = None
         self.pipe.hset(keys.PEOPLE, person.person_id, msgspec.json.encode(person))
         self.pipe.zadd(keys.NAMES, {_name_entry(person): 0})
+        if person.ref:
+            self.pipe.hset(keys.REFS, name_key(person.ref), person.person_id)
         if person.expires:
             self.pipe.zadd(keys.EXPIRING, {person.person_id: seconds(person.expires)})
 
@@ -41,6 +43,8 @@ class Edit:
         self.pipe.hdel(keys.PEOPLE, person.person_id)
         self.pipe.zrem(keys.NAMES, _name_entry(person))
         self.pipe.zrem(keys.EXPIRING, person.person_id)
+        if person.ref:
+            self.pipe.hdel(keys.REFS, name_key(person.ref))
 
     def add_case(self, case: Case, crop: Crop, descriptions: Mapping[str, bytes]) -> None:
         """`descriptions` are by method key."""

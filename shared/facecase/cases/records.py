@@ -15,8 +15,19 @@ Time = Annotated[str, msgspec.Meta(pattern=r"\A[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9]{
 Kind = Literal["face", "not", "stranger"]
 
 
+class Unlisted(msgspec.Struct, frozen=True, omit_defaults=True):
+    """When a person was dropped from their roster, and the expiry date that they had until then."""
+
+    since: Time
+    expires: Time | None = None
+
+
 class Person(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
-    """`merged` holds the ids of people merged into this one. It and `former_names` let forgetting find every trace."""
+    """Someone who is enrolled. `ref` is the site's own id for them, such as a badge number. No two people share one.
+
+    `merged` holds the ids of people merged into this one. It and `former_names` let forgetting find every trace.
+    `roster` names the roster that they came from, and `unlisted` is set once it no longer has them.
+    """
 
     person_id: Id
     name: str
@@ -25,6 +36,10 @@ class Person(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     expires: Time | None = None
     former_names: tuple[str, ...] = ()
     merged: tuple[Id, ...] = ()
+    ref: str | None = None
+    groups: tuple[str, ...] = ()
+    roster: str | None = None
+    unlisted: Unlisted | None = None
 
     @property
     def ids(self) -> tuple[str, ...]:

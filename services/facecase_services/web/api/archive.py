@@ -37,7 +37,11 @@ def export_people(site: TheSite, you: You, file: Spool, person_id: str | None = 
     """The whole base, or one person, as the archive that `facecase export` writes. Not for read-only tokens."""
     if you.read_only:
         raise HTTPException(403, "this token is read-only, and may not export")
-    person = None if person_id is None else found(site.base.person(person_id), "person").person_id
+    person = (
+        None
+        if person_id is None
+        else found(site.base.person(person_id) or site.base.with_ref(person_id), "person").person_id
+    )
     transfer.export_archive(site.base, file, person, by=you.name)
     headers = {
         "content-disposition": f'attachment; filename="{person or "people"}.facecase"',

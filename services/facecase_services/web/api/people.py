@@ -19,6 +19,8 @@ router = APIRouter(prefix="/api")
 
 
 class Person(msgspec.Struct):
+    """`roster` is the roster that they came from, and `unlisted` the time since which it no longer has them."""
+
     person: str
     person_id: str
     cases: int
@@ -26,6 +28,10 @@ class Person(msgspec.Struct):
     created: str
     consent: str | None
     expires: str | None
+    ref: str | None
+    groups: tuple[str, ...]
+    roster: str | None
+    unlisted: str | None
 
 
 class Case(msgspec.Struct):
@@ -46,6 +52,8 @@ class AuditLog(msgspec.Struct):
 
 class PersonEdit(Body):
     person: str | None = None
+    ref: str | None = None
+    groups: list[str] | None = None
     consent: str | None = None
     expires: date | None = None
 
@@ -57,13 +65,25 @@ class Merger(Body):
 def _described(base: CaseBase, records: list[Record]) -> list[Person]:
     rows = zip(records, base.case_counts(records), base.portraits(records), strict=True)
     return [
-        Person(one.name, one.person_id, cases, portrait, one.created, one.consent, one.expires)
+        Person(
+            one.name,
+            one.person_id,
+            cases,
+            portrait,
+            one.created,
+            one.consent,
+            one.expires,
+            one.ref,
+            one.groups,
+            one.roster,
+            one.unlisted.since if one.unlisted else None,
+        )
         for one, cases, portrait in rows
     ]
 
 
 def _record(site: TheSite, person_id: str) -> Record:
-    return found(site.base.person(person_id), "person")
+    return found(site.base.person(person_id) or site.base.with_ref(person_id), "person")
 
 
 def _person(site: TheSite, person_id: str) -> Person:
@@ -75,32 +95,34 @@ def _person(site: TheSite, person_id: str) -> Person:
 def list_people(
     site: TheSite,
     search: Annotated[str, Query(max_length=200)] = "",
+    group: Annotated[str | None, Query(max_length=200)] = None,
     offset: Offset = 0,
     limit: Annotated[int, Query(ge=1, le=100_000)] = 1000,
 ) -> list[Person]:
-    """People by name, or those whose name contains `search`. `portrait` is one of their cases."""
-    return _described(site.base, site.base.people(search, offset, limit))
+    """People by name, with one of their cases as `portrait`.
+
+    `search` keeps those whose name, ref or groups hold its words, in any order and whatever the accents.
+    """
+    return _described(site.base, site.base.people(search, offset, limit, group))
 
 
 @router.get("/people/{person_id}")
 @answers
 def show_person(site: TheSite, person_id: str) -> Person:
-    """One person, or the one into whom they were merged."""
+    """One person, by id or ref, or the one into whom they were merged."""
     return _person(site, person_id)
 
 
 @router.patch("/people/{person_id}")
 @answers
 def edit_person(site: TheSite, you: You, person_id: str, edit: PersonEdit) -> Person:
-    """Changes the name, the note of consent, or the date on which the person is forgotten. Null clears the last two."""
-    person_id = _record(site, person_id).person_id
-    if edit.person is not None:
-        people.rename(site.base, person_id, edit.person, you.name)
-    if "consent" in edit.model_fields_set:
-        people.set_consent(site.base, person_id, edit.consent or None, you.name)
-    if "expires" in edit.model_fields_set:
-        people.set_expiry(site.base, person_id, edit.expires.isoformat() if edit.expires else None, you.name)
-    return _person(site, person_id)
+    """Changes the fields that are sent, or none if one is refused. Null clears any but the name."""
+    fields = edit.model_dump(mode="json", exclude_unset=True)
+    if (name := fields.pop("person", None)) is not None:
+        fields["name"] = name
+    if "groups" in fields:
+        fields["groups"] = edit.groups or ()
+    return _described(site.base, [people.update(site.base, _record(site, person_id).person_id, you.name, **fields)])[0]
 
 
 @router.post("/people/{person_id}/merge")
