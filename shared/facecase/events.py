@@ -2,7 +2,7 @@
 
 import uuid
 from datetime import UTC, datetime
-from typing import Literal
+from typing import Literal, Self
 
 import msgspec
 
@@ -43,6 +43,10 @@ class Decision(msgspec.Struct, frozen=True, kw_only=True):
     occlusion: Occlusion
     reason: str | None = None
     live: bool | None = None
+
+    def unnamed(self) -> Self:
+        """The same, but `unknown` and without anything of the named person."""
+        return msgspec.structs.replace(self, status="unknown", person=None, person_id=None, ref=None, groups=[])
 
 
 class Identification(Decision, frozen=True, kw_only=True):

@@ -19,9 +19,4 @@ def identify(recogniser: Recogniser, examiner: Examiner, photo: Photo, strip: bo
         for found in examiner.faces(photo, strip)
     ]
     best = {face.person_id: face for face in sorted(faces, key=lambda face: (face.score, face.box[2]))}
-    return [
-        msgspec.structs.replace(face, status="unknown", person=None, person_id=None)
-        if face.person_id and face is not best[face.person_id]
-        else face
-        for face in faces
-    ]
+    return [face.unnamed() if face.person_id and face is not best[face.person_id] else face for face in faces]

@@ -84,7 +84,9 @@ class Recogniser:
 
     def decide(self, retrieval: Retrieval) -> Decision:
         names = {hit.owner: person.name for hit in retrieval.hits if (person := self._person(hit.owner))}
-        return decide(retrieval, names, self.needed_strength(), self.method.name)
+        decision = decide(retrieval, names, self.needed_strength(), self.method.name)
+        named = self._people.get(decision.person_id or "")
+        return msgspec.structs.replace(decision, ref=named.ref, groups=list(named.groups)) if named else decision
 
     def agreement(self, description: Description, case: str) -> np.ndarray | None:
         """See `Index.agreement`. None for a case that is gone."""
@@ -93,7 +95,7 @@ class Recogniser:
 
     def _person(self, person_id: str) -> Person | None:
         person = self._people.get(person_id)
-        return None if person and person.expires and person.expires <= now() else person
+        return None if person and (person.unlisted or (person.expires and person.expires <= now())) else person
 
     def refresh(self, block: float = 0) -> bool:
         """Catches up with the base, waiting up to `block` seconds for a change. True if anything changed.

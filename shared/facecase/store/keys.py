@@ -5,6 +5,7 @@ FORMAT = "facecase:format"
 
 PEOPLE = "facecase:people"
 NAMES = "facecase:names"
+REFS = "facecase:refs"
 EXPIRING = "facecase:expiring"
 GONE = "facecase:gone"
 WITHDRAWN = "facecase:withdrawn"

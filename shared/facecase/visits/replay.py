@@ -51,7 +51,7 @@ def without(event: TrackEvent, people: set[str]) -> TrackEvent:
     """The event as if these people had never been enrolled."""
     candidates = [candidate for candidate in event.candidates if candidate.person_id not in people]
     if event.person_id in people:
-        event = msgspec.structs.replace(event, status="unknown", person=None, person_id=None)
+        event = event.unnamed()
     elif len(candidates) == len(event.candidates):
         return event
     score = event.score if event.person_id else candidates[0].score if candidates else 0.0

@@ -122,5 +122,5 @@ class Visit:
         if otherwise.person_id and self.decision and otherwise.person_id == self.decision.person_id:
             decision = replace(otherwise, score=decision.score, candidates=decision.candidates)
         if decision.person_id in self.barred:
-            decision = replace(decision, status="unknown", person=None, person_id=None)
+            decision = decision.unnamed()
         return decision
