@@ -4,13 +4,13 @@ import signal
 import time
 from contextlib import ExitStack
 
-import msgspec
 import numpy as np
 import zmq
 
 from benchmarks.footage import Footage, work_option
 from benchmarks.site import Site, gallery_folder
 from benchmarks.timing import parser, print_table
+from facecase.pipeline import framing
 from facecase.pipeline.views import View, view_topic
 from facecase_services.demo.rtsp import Recording, RtspServer
 from tests.support.cameras import RtspCamera
@@ -43,7 +43,7 @@ def overload(site: Site, footage: Footage, cameras: int = 12, seconds: float = 4
         for _ in range(2):
             until = time.monotonic() + seconds / 2
             while time.monotonic() < until and views.poll(5000):
-                view = msgspec.msgpack.decode(views.recv_multipart()[1], type=View)
+                view = framing.unpack(views.recv_multipart()[1], View)
                 tallies.setdefault(view.camera, []).append(view.counts)
                 delays += [view.delay] if view.delay else []
             memory.append(_without_redis(site.memory()))

@@ -6,7 +6,6 @@ from collections.abc import Callable
 from pathlib import Path
 
 import msgspec
-import zmq
 
 from facecase.host.files import whole_file
 from facecase.pipeline.sockets import Socket, Sockets
@@ -49,7 +48,7 @@ class Context:
 
     def subscribe_views(self) -> Socket:
         """A SUB socket for `facecase.pipeline.views`, with no topic subscribed yet."""
-        return self.sockets.connect("views", zmq.SUB, rcvhwm=64)
+        return self.sockets.connect("views", rcvhwm=64)
 
     def processes(self) -> list[Process]:
         """The supervisor and its children. None are known to a service that runs alone."""

@@ -1,6 +1,7 @@
 """A link between two stages. One message is under way at a time, so no queue can build up and senders take turns."""
 
 import logging
+import math
 import time
 from collections import OrderedDict
 from collections.abc import Callable
@@ -10,14 +11,17 @@ import zmq
 
 from facecase.events import new_id
 from facecase.pipeline import wire
+from facecase.pipeline.framing import BadMessage
 from facecase.pipeline.wire import Feedback, Frame, TrackedFrame
-from facecase.settings.pipeline import Link
+from facecase.settings.links import Link
 from facecase_services.context import Context
 
 log = logging.getLogger(__name__)
 Message = TypeVar("Message", Frame, TrackedFrame)
 
 _RESEND = 1.0
+_FAILING_FOR = 60.0
+"""Seconds for which a stage counts as unhealthy after it has raised an exception."""
 _PATIENCE_WHEN_STOPPING = 2.0
 
 
@@ -28,7 +32,7 @@ class LinkSender:
         self.feedback = Feedback()
         """The latest answer."""
         self._context = context
-        self._socket = context.sockets.connect(link, zmq.DEALER, immediate=1, sndhwm=1, reconnect_ivl=50)
+        self._socket = context.sockets.connect(link, immediate=1, sndhwm=1, reconnect_ivl=50)
         self._under_way: tuple[bytes, bytearray] | None = None
         self._resend_at = 0.0
 
@@ -45,7 +49,7 @@ class LinkSender:
                 self._under_way = None
                 try:
                     self.feedback = wire.decode(parts[1], Feedback)
-                except wire.BadMessage as error:
+                except BadMessage as error:
                     log.warning("skipped a bad answer: %s", error)
         if self._under_way and time.monotonic() >= self._resend_at:
             self._transmit(self._under_way)
@@ -81,11 +85,12 @@ class LinkReceiver(Generic[Message]):
     """Hands each message to a stage once, and answers it. Bad messages are counted and skipped."""
 
     def __init__(self, context: Context, link: Link, kind: type[Message]) -> None:
-        self.socket = context.sockets.listen(link, zmq.ROUTER, maxmsgsize=wire.MOST_BYTES, rcvhwm=2, sndhwm=8)
+        self.socket = context.sockets.listen(link, maxmsgsize=wire.MOST_BYTES, rcvhwm=2, sndhwm=8)
         self._link = link
         self._kind: type[Message] = kind
         self._answers: OrderedDict[bytes, bytearray] = OrderedDict()
-        self._bad = 0
+        self._bad = self._failures = 0
+        self._failed_at = -math.inf
 
     def receive(self, stage: Callable[[Message], Feedback], seconds: float = 1.0) -> None:
         """Waits at most `seconds` for one message."""
@@ -105,13 +110,26 @@ class LinkReceiver(Generic[Message]):
     def _handle(self, stage: Callable[[Message], Feedback], body: memoryview) -> Feedback:
         try:
             message = wire.decode(body, self._kind)
-            message.stamp.bad_messages[self._link] = self._bad
+        except BadMessage as error:
+            self._skip(str(error))
+            return Feedback()
+        message.stamp.bad_messages[self._link] = self._bad
+        if time.monotonic() - self._failed_at < _FAILING_FOR:
+            message.stamp.failing.append(self._link)
+        try:
             return stage(message)
-        except Exception as error:  # were the stage to die of it, the sender would repeat it for ever
-            self._skip(f"{type(error).__name__}: {error}")
+        except Exception:  # were the stage to die of it, the sender would repeat the message for ever
+            self._failures, self._failed_at = self._failures + 1, time.monotonic()
+            if _is_worth_logging(self._failures):
+                log.exception("%s failed at its work, and lost a frame (failure %d)", self._link, self._failures)
             return Feedback()
 
     def _skip(self, reason: str) -> None:
         self._bad += 1
-        if self._bad & (self._bad - 1) == 0:  # the 1st, 2nd, 4th, 8th …, so that a flood fills no log
+        if _is_worth_logging(self._bad):
             log.warning("%s skipped bad message number %d: %s", self._link, self._bad, reason)
+
+
+def _is_worth_logging(count: int) -> bool:
+    """The 1st, 2nd, 4th, 8th and so on, so that a flood fills no log."""
+    return count & (count - 1) == 0

@@ -2,7 +2,9 @@
 
 import logging
 import os
+import re
 import signal
+import sys
 import threading
 
 
@@ -14,6 +16,19 @@ def prepare_process() -> None:
     logging.basicConfig(format="facecase: %(message)s")
     for name in ("facecase", "facecase_services"):
         logging.getLogger(name).setLevel(logging.INFO)
+
+
+def hide_passwords() -> None:
+    """Takes the addresses of cameras and Redis out of the process list, which every user of the machine can read.
+
+    Cameras take passwords in the path and the query too, so all that follows the scheme goes.
+    """
+    shown = [re.sub(r"(?is)(?<!tcp)(?<!ipc)://.*", "://...", word) for word in sys.orig_argv]
+    if shown != sys.orig_argv:
+        os.environ["SPT_NOENV"] = "1"  # the title is shorter, and needs none of the environment's room
+        from setproctitle import setproctitle
+
+        setproctitle(" ".join(shown))
 
 
 def stop_on_signals(stopping: threading.Event) -> None:

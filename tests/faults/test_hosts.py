@@ -26,7 +26,7 @@ SUBSCRIBER = """
 import sys, zmq
 from facecase.settings.loading import load_settings
 from facecase.pipeline.sockets import Sockets
-socket = Sockets(load_settings(sys.argv[1], events=sys.argv[2])).connect("events", zmq.SUB)
+socket = Sockets(load_settings(sys.argv[1], events=sys.argv[2])).connect("events")
 socket.subscribe("")
 print("heard" if socket.poll(int(sys.argv[3])) else "nothing")
 """

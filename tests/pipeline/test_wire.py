@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from facecase.pipeline import wire
+from facecase.pipeline.framing import BadMessage
 from facecase.pipeline.views import FrameCounts
 from facecase.tracking.scope import Scope
 from facecase.vision.face import TEMPLATE, Face
@@ -36,7 +37,7 @@ def test_a_damaged_message_is_refused_in_little_memory(message, damage):
     for at, patch in damage:
         data[at % len(data) : at % len(data) + max(1, len(patch))] = patch
     tracemalloc.start()
-    with contextlib.suppress(wire.BadMessage):
+    with contextlib.suppress(BadMessage):
         assert isinstance(wire.decode(data, type(message)), type(message))
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
@@ -45,7 +46,7 @@ def test_a_damaged_message_is_refused_in_little_memory(message, damage):
 
 @pytest.mark.parametrize("data", [b"", b"\x01\x80", b"\x02\x81\xa1x" + b"\x91" * 100_000, b"\x02\xdd\xff\xff\xff\xff"])
 def test_what_is_no_message_is_refused(data):
-    with pytest.raises(wire.BadMessage):
+    with pytest.raises(BadMessage):
         wire.decode(data, wire.Frame)
 
 

@@ -4,7 +4,6 @@ import signal
 import subprocess
 
 import pytest
-import zmq
 from msgspec.structs import replace
 
 from facecase.pipeline.sockets import Sockets
@@ -85,7 +84,7 @@ def test_health_fails_while_a_stage_hangs_and_passes_after_its_restart(watching)
 
 
 def test_pictures_are_asked_for_only_while_someone_looks(web):
-    match = Sockets(web.settings).listen("views", zmq.XPUB, rcvtimeo=60_000)
+    match = Sockets(web.settings).listen("views", rcvtimeo=60_000)
     web.api.post("/api/cameras", json={"name": "gate", "url": "rtsp://127.0.0.1:1/"}).raise_for_status()
     assert match.recv() == b"\1view/"
     with web.api.stream("GET", "/api/live"):

@@ -10,6 +10,7 @@ import av
 from msgspec.structs import replace
 
 from facecase.events import new_id
+from facecase.names import printable
 from facecase.pipeline.capture.gate import Gate, preview
 from facecase.pipeline.views import FrameCounts
 from facecase.pipeline.wire import MOST_SIDE, Frame, Stamp
@@ -186,9 +187,12 @@ class CameraThread(threading.Thread):
     def _stamp(self, arrived: float | None = None) -> Stamp:
         assert self._state
         now = time.time() - (0 if arrived is None else time.monotonic() - arrived)
-        return Stamp(
+        stamp = Stamp(
             self.name, self._connection, *self._state, now, self._media_time, self._gate.scope, replace(self._counts)
         )
+        if self.origin.kind == "file" and not self._settings.realtime:
+            stamp.file = printable(self.origin.label)
+        return stamp
 
     def _send(self, frame: Frame) -> None:
         self._sent, self._sent_media_time = time.monotonic(), self._media_time

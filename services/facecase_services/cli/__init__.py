@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from facecase.errors import FacecaseError
-from facecase_services.process import prepare_process
+from facecase_services.process import hide_passwords, prepare_process
 
 _COMMANDS = {
     "demo": "demo",
@@ -26,6 +26,7 @@ _COMMANDS = {
     "calibrate": "calibrate",
     "token": "token",
     "keys": "keys",
+    "events-url": "events_url",
     "redis-url": "redis_url",
     "service": "service",
 }
@@ -57,4 +58,5 @@ def main() -> None:
 
     Start with `facecase demo`. Then `facecase enroll PHOTOS` and `facecase run rtsp://CAMERA/PATH`.
     """
+    hide_passwords()
     prepare_process()

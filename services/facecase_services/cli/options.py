@@ -19,7 +19,7 @@ method_option = click.option(
     help="How faces are compared.  [env: FACECASE_METHOD; default: cells]",
 )
 events_option = click.option(
-    "--events", metavar="ENDPOINT", help="Where ZeroMQ publishes events.  [default: tcp://127.0.0.1:5570]"
+    "--events", metavar="ENDPOINT", help="Where ZeroMQ publishes events.  [default: a socket in the data folder]"
 )
 http_option = click.option(
     "--http", metavar="HOST:PORT|off", help="Where the page, API and metrics are served.  [default: 127.0.0.1:8570]"
@@ -33,7 +33,7 @@ def with_settings(command: Callable[..., None]) -> Callable[..., None]:
 
     @click.option("--data", metavar="DIR", help="The data folder.  [env: FACECASE_DATA]")
     @click.option("--redis", metavar="URL", help="Your own Redis, in place of the embedded one.  [env: FACECASE_REDIS]")
-    @click.option("--config", metavar="FILE", envvar="FACECASE_CONFIG", help="A TOML file.  [env: FACECASE_CONFIG]")
+    @click.option("--config", metavar="FILE", help="A TOML file.  [env: FACECASE_CONFIG]")
     @functools.wraps(command)
     def wrapper(config: str | None, **options: Any) -> None:
         given = {name: options.pop(name, None) for name in _SETTING_OPTIONS}

@@ -33,7 +33,7 @@ def run_command(settings: Settings, sources: tuple[str, ...], as_json: bool, rea
     facecase run --config site.toml
     facecase run clip.mp4 --json --draw named.mp4
 
-    Other users of this machine can read a command line, so keep passwords in the config file.
+    A password typed here is taken out of the process list as facecase starts, but stays in your shell's history.
     """
     from facecase_services.supervisor.pipeline import run_pipeline
 

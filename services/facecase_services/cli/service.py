@@ -7,6 +7,7 @@ import threading
 import click
 
 from facecase.settings import Settings
+from facecase.settings.links import PROCESSES
 from facecase_services.cli.cameras import prepare_drawing, sources_argument, with_cameras
 from facecase_services.cli.options import events_option, http_option, json_option, method_option, with_settings
 from facecase_services.process import stop_on_signals
@@ -15,7 +16,7 @@ log = logging.getLogger(__name__)
 
 
 @click.command("service")
-@click.argument("name", metavar="NAME", type=click.Choice(["capture", "detect", "extract", "match", "web", "notify"]))
+@click.argument("name", metavar="NAME", type=click.Choice(PROCESSES))
 @sources_argument
 @method_option
 @json_option

@@ -15,7 +15,8 @@ from facecase.errors import Unavailable
 from facecase.methods.examiner import Examiner
 from facecase.networks import models
 from facecase.settings import Settings
-from facecase.settings.pipeline import Camera, Links
+from facecase.settings.links import Links
+from facecase.settings.pipeline import Camera
 from facecase.synthetic import scenes
 from facecase.synthetic.covers import cover
 from facecase.synthetic.portraits import portrait

@@ -3,8 +3,6 @@
 import sys
 import time
 
-import zmq
-
 from facecase import events
 from facecase.cases.recogniser import Recogniser
 from facecase.events import Event
@@ -25,7 +23,7 @@ class EventPublisher:
         """Whoever read standard output has gone, as after `| head`."""
         self._context = context
         self._recogniser = recogniser
-        self._socket = context.sockets.listen("events", zmq.PUB, sndhwm=10_000, maxmsgsize=4096)
+        self._socket = context.sockets.listen("events", sndhwm=10_000, maxmsgsize=4096)
         self._stream: DeliveryQueue[tuple[Event, BestLook | None]] = DeliveryQueue(
             "Redis", lambda entry: journal.append(*entry)
         )

@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import msgspec
-import zmq
 
 from facecase.errors import Unavailable
+from facecase.pipeline import framing
 from facecase.pipeline.views import TrackView, View, picture_topic, view_topic
 from facecase.pipeline.wire import Stamp
 from facecase_services.context import Context
@@ -21,7 +21,7 @@ log = logging.getLogger(__name__)
 
 class ViewPublisher:
     def __init__(self, context: Context, extent: tuple[float, float, float, float]) -> None:
-        self._socket = context.sockets.listen("views", zmq.XPUB, sndhwm=32, maxmsgsize=1024)
+        self._socket = context.sockets.listen("views", sndhwm=32, maxmsgsize=1024)
         self._extent = extent
         self._draw = context.settings.draw
         self._topics: set[bytes] = set()
@@ -48,6 +48,7 @@ class ViewPublisher:
             stages=stamp.stages,
             delay=delay,
             bad_messages=stamp.bad_messages,
+            failing=stamp.failing,
         )
         self._publish(view_topic(stamp.camera), view)
         if stamp.preview:
@@ -70,4 +71,4 @@ class ViewPublisher:
             film.close()
 
     def _publish(self, topic: bytes, view: View) -> None:
-        self._socket.send_multipart([topic, msgspec.msgpack.encode(view)])
+        self._socket.send_multipart([topic, framing.pack(view)])

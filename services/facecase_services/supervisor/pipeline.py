@@ -6,7 +6,9 @@ import threading
 from collections.abc import Callable
 from contextlib import ExitStack
 
+from facecase.pipeline.sockets import events_url
 from facecase.settings import Settings
+from facecase.settings.links import PROCESSES
 from facecase_services.child import Orders
 from facecase_services.supervisor import Supervisor
 from facecase_services.supervisor.worker import Worker
@@ -16,12 +18,8 @@ log = logging.getLogger(__name__)
 
 
 def _services(settings: Settings) -> list[str]:
-    names = [name for name in ("capture", "detect", "extract", "match") if name not in settings.links.elsewhere]
-    if settings.mqtt or settings.webhooks:
-        names.append("notify")
-    if settings.http != "off":
-        names.append("web")
-    return names
+    needed = {"notify": bool(settings.mqtt or settings.webhooks), "web": settings.http != "off"}
+    return [name for name in PROCESSES if needed.get(name, name not in settings.links.elsewhere)]
 
 
 def run_pipeline(
@@ -37,7 +35,7 @@ def run_pipeline(
     from facecase.store.connection import connect
 
     def when_ready() -> None:
-        log.info("ready: events on %s", settings.events)
+        log.info("ready: events on %s", events_url(settings))
         if "web" in names:
             log.info("%s", page_line(settings))
 

@@ -10,11 +10,12 @@ from starlette.responses import JSONResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from facecase.errors import Unavailable
+from facecase.host.loopback import is_loopback
 from facecase.settings import Settings
 from facecase_services.web.address import listen_address
 from facecase_services.web.tokens import Tokens
 
-_OPEN = {"/healthz", "/metrics", "/sign-in", "/page/sign-in.js", "/page/style.css", "/page/icon.svg"}
+_OPEN = {"/healthz", "/sign-in", "/page/sign-in.js", "/page/style.css", "/page/icon.svg"}
 _PAGES = {"/", "/sign-in", "/api/docs"}
 """What a link on another site may lead to. Opening them changes nothing."""
 
@@ -46,6 +47,9 @@ class Guard:
         self._app = app
         self._tokens = Tokens(settings)
         self._cookie = cookie_name(settings)
+        # The metrics show when someone is at the door. `plain_http` says that the network is a private one.
+        private = is_loopback(listen_address(settings).host) or settings.web.plain_http
+        self._open = _OPEN | {"/metrics"} if private else _OPEN
         machine = socket.gethostname()
         names = ("localhost", machine, f"{machine}.local", listen_address(settings).host, *settings.web.hosts)
         self._hosts = {name.lower() for name in names}
@@ -81,7 +85,7 @@ class Guard:
 
     def _check_token(self, request: Request) -> Response | None:
         method, path = request.method, request.scope["path"]
-        if path in _OPEN:
+        if path in self._open:
             return None
         scheme, _, token = request.headers.get("authorization", "").partition(" ")
         if scheme.lower() == "bearer":

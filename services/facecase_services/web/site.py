@@ -36,6 +36,8 @@ class Site:
         problems = [
             f"the {process.name} process is not running" for process in self.context.processes() if not process.ready
         ]
+        failing = {stage for latest in self.watch.latest_views().values() for stage in latest.view.failing}
+        problems += [f"the {stage} process fails at its work: see the log" for stage in sorted(failing)]
         if not problems and self.cameras() and self.watch.is_silent():
             problems.append("nothing comes through the pipeline")
         try:

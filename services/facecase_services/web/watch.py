@@ -5,9 +5,9 @@ import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
-import msgspec
 import zmq.asyncio
 
+from facecase.pipeline import framing
 from facecase.pipeline.sockets import Socket
 from facecase.pipeline.views import FrameCounts, View, picture_topic, view_topic
 
@@ -69,7 +69,7 @@ class Watch:
         while True:
             try:
                 topic, body = await self._socket.recv_multipart()
-                view = msgspec.msgpack.decode(body, type=View)
+                view = framing.unpack(body, View)
             except ValueError:
                 self.bad_messages += 1
                 continue

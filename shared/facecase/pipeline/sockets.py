@@ -10,7 +10,8 @@ import zmq
 from facecase.errors import ConfigError, Unavailable
 from facecase.host.loopback import is_loopback
 from facecase.settings import Settings
-from facecase.settings.pipeline import Link
+from facecase.settings.links import LINKS, Link
+from facecase.store.folder import data_folder, socket_path
 
 Socket = zmq.Socket[bytes]
 
@@ -27,12 +28,12 @@ class Sockets:
 
     def address(self, link: Link) -> str:
         if link == "events":
-            return self._settings.events
+            return events_url(self._settings)
         return getattr(self._settings.links, link) or f"ipc://{self._folder / link}.sock"
 
-    def listen(self, link: Link, kind: int, **options: int) -> Socket:
+    def listen(self, link: Link, **options: int) -> Socket:
         """Binds a socket. `options` are ZeroMQ's, in lower case."""
-        address, socket = self.address(link), self._socket(link, kind, options)
+        address, socket = self.address(link), self._socket(link, LINKS[link].listening, options)
         if self._needs_keys(link):
             self._guard()
             socket.curve_publickey, socket.curve_secretkey = self._own_keys()
@@ -50,9 +51,9 @@ class Sockets:
             ) from None
         return socket
 
-    def connect(self, link: Link, kind: int, **options: int) -> Socket:
+    def connect(self, link: Link, **options: int) -> Socket:
         """Connects a socket, which waits for its listener and reconnects by itself."""
-        socket = self._socket(link, kind, options)
+        socket = self._socket(link, LINKS[link].connecting, options)
         if self._needs_keys(link):
             public, secret = self._own_keys()
             listener = self._settings.links.listeners.get(link)
@@ -64,12 +65,16 @@ class Sockets:
             raise ConfigError(f"cannot connect to {self.address(link)}: {error.strerror}") from None
         return socket
 
-    def _socket(self, link: Link, kind: int, options: dict[str, int]) -> Socket:
-        address, socket = self.address(link), self._context.socket(kind)
+    def _socket(self, link: Link, kind: str, options: dict[str, int]) -> Socket:
+        address, socket = self.address(link), self._context.socket(zmq.SocketType[kind])
         socket.linger = 0
         socket.ipv6 = "[" in address
-        if self._needs_keys(link):  # notices a peer that has vanished without closing
-            socket.heartbeat_ivl, socket.heartbeat_timeout = 1000, 5000
+        if self._needs_keys(link):  # either way, a peer that has vanished without closing is noticed
+            if kind in ("ROUTER", "DEALER"):
+                socket.heartbeat_ivl, socket.heartbeat_timeout = 1000, 5000
+            else:  # with heartbeats, libzmq aborts a subscriber that pauses
+                socket.tcp_keepalive, socket.tcp_keepalive_idle = 1, 5
+                socket.tcp_keepalive_intvl, socket.tcp_keepalive_cnt = 1, 5
         for name, value in options.items():
             setattr(socket, name, value)
         return socket
@@ -116,6 +121,11 @@ class Sockets:
         self._held.append(lock)
         socket.bind(f"ipc://{path}")
         path.chmod(0o600)
+
+
+def events_url(settings: Settings) -> str:
+    """Where events are published: by default a socket file in the data folder, which only its owner can open."""
+    return settings.events or f"ipc://{socket_path(data_folder(settings), 'events.sock')}"
 
 
 def is_local(address: str) -> bool:

@@ -51,7 +51,7 @@ class Subscription:
 
     def follow(self, timeout: float | None = None) -> Iterator[Event]:
         """The stored ones and then the live ones, for ever or until none has come for `timeout` seconds."""
-        with Sockets(self._settings).connect("events", zmq.SUB) as socket:
+        with Sockets(self._settings).connect("events") as socket:
             socket.subscribe(b"")
             heard = time.monotonic()
             while timeout is None or time.monotonic() - heard < timeout:

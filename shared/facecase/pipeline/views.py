@@ -29,7 +29,7 @@ class View(msgspec.Struct, frozen=True):
     `time` is Unix time, and `extent` the method's. `stages` holds the seconds that each stage spent on this frame, and
     `delay` those from its arrival until it was matched; both are empty where nothing was analysed. `bad_messages`
     counts what each stage has skipped since it started. `picture` is a JPEG of the whole frame, perhaps shrunk, made
-    only while someone watches.
+    only while someone watches. `failing` lists the stages that have lately failed at their work.
     """
 
     camera: str
@@ -44,6 +44,7 @@ class View(msgspec.Struct, frozen=True):
     delay: float | None
     bad_messages: dict[str, int]
     picture: bytes | None = None
+    failing: list[str] = []
 
 
 def view_topic(camera: str = "") -> bytes:

@@ -1,4 +1,4 @@
-"""The messages between stages: one byte of version, then MessagePack. See docs/architecture.md."""
+"""The messages between stages. See docs/architecture.md."""
 
 import math
 from typing import Annotated, Any, TypeVar
@@ -9,13 +9,13 @@ from msgspec import Meta
 
 from facecase.events import Box
 from facecase.methods import Description
+from facecase.pipeline import framing
 from facecase.pipeline.views import FrameCounts
 from facecase.settings.pipeline import CameraName
 from facecase.tracking.scope import Scope
 from facecase.vision.face import Face
 from facecase.vision.picture import Picture
 
-VERSION = 2
 MOST_BYTES = 64 << 20
 """An 8K frame takes 50 MB."""
 MOST_SIDE = 8192
@@ -24,14 +24,11 @@ Seconds = Annotated[float, Meta(ge=0, le=1e11)]
 T = TypeVar("T")
 
 
-class BadMessage(ValueError):
-    """A message that no stage of this version sent."""
-
-
 class Stamp(msgspec.Struct):
     """A camera at one moment. It travels the whole way, and each stage adds its time and its count of bad messages.
 
-    `connection` changes whenever the camera is opened. `preview` is a JPEG, made only on request.
+    `connection` changes whenever the camera is opened. `preview` is a JPEG, made only on request. `failing`
+    lists the stages that have lately failed at their work. `file` is set for a recording.
     """
 
     camera: CameraName
@@ -44,6 +41,8 @@ class Stamp(msgspec.Struct):
     counts: FrameCounts
     stages: dict[str, float] = {}
     bad_messages: dict[str, int] = {}
+    failing: list[str] = []
+    file: str | None = None
     preview: bytes | None = None
 
     def __post_init__(self) -> None:
@@ -140,20 +139,12 @@ class _Array(msgspec.Struct, array_like=True):
 
 
 def encode(message: Frame | TrackedFrame | Feedback) -> bytearray:
-    buffer = bytearray([VERSION])
-    _encoder.encode_into(message, buffer, 1)
-    return buffer
+    return framing.pack(message, _encoder)
 
 
 def decode(data: bytes | bytearray | memoryview, kind: type[T]) -> T:
     """Raises `BadMessage` for anything but a well-formed `kind`."""
-    view = memoryview(data)
-    if view[:1] != bytes([VERSION]):
-        raise BadMessage("another version of the wire format: run the same facecase on every host")
-    try:
-        return msgspec.msgpack.decode(view[1:], type=kind, dec_hook=_unpack)
-    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
-        raise BadMessage(str(error)[:200]) from None
+    return framing.unpack(data, kind, _unpack)
 
 
 def _pack(array: np.ndarray) -> _Array:

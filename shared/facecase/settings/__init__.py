@@ -10,8 +10,9 @@ from msgspec import Meta
 from facecase.settings.cells import Cells
 from facecase.settings.eyestrip import EyeStrip
 from facecase.settings.lbp import Lbp
+from facecase.settings.links import Links
 from facecase.settings.notify import Mqtt, Webhook
-from facecase.settings.pipeline import Camera, CameraName, Links
+from facecase.settings.pipeline import Camera, CameraName
 from facecase.settings.retention import Backup, Retention
 from facecase.settings.section import Section
 from facecase.settings.web import Web
@@ -29,7 +30,7 @@ class Settings(Section, frozen=True):
     providers: list[str] = []
     stranger_rate: Annotated[float, Meta(gt=0, le=0.5)] = 0.005
     threshold: Annotated[float, Meta(gt=0, lt=1)] | None = None
-    events: str = "tcp://127.0.0.1:5570"
+    events: str | None = None
     http: str = "127.0.0.1:8570"
     realtime: bool = False
     draw: str | None = None

@@ -16,6 +16,10 @@ from facecase.settings.pipeline import NAME, Camera
 
 _FROM_ENVIRONMENT = ("data", "redis", "models", "method")
 _MOST_BYTES = 4 << 20
+_MOST_KEY_PARTS = 20
+_KEY_PART = r"""[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+\."""
+_DEEP_KEY = re.compile(rf"(?m)(?:^|[\[{{,])(?:{_KEY_PART}){{{_MOST_KEY_PARTS}}}")
+"""The TOML parser's memory grows with the square of a dotted key's length."""
 
 _PATHS = (
     "data models draw backup.folder cells.model cells.calibration links.key links.allowed links.listeners.* "
@@ -26,6 +30,7 @@ _PATHS = (
 
 def load_settings(config: str | Path | None = None, **options: object) -> Settings:
     """`options` that are not None win over the environment, which wins over the file."""
+    config = config or os.environ.get("FACECASE_CONFIG")
     values = _read(Path(config)) if config else {}
     _checked(values, f"{config}: ")
     values |= {key: value for key in _FROM_ENVIRONMENT if (value := os.environ.get(f"FACECASE_{key.upper()}"))}
@@ -39,7 +44,10 @@ def _read(path: Path) -> dict[str, Any]:
             data = file.read(_MOST_BYTES + 1)
         if len(data) > _MOST_BYTES:
             raise ConfigError(f"{path} is larger than {_MOST_BYTES >> 20} MB: is it the config file?")
-        values = tomllib.loads(data.decode("utf-8-sig"))
+        text = data.decode("utf-8-sig")
+        if _DEEP_KEY.search(text):
+            raise ConfigError(f"{path} has a key of more than {_MOST_KEY_PARTS} parts, and no setting has")
+        values = tomllib.loads(text)
     except OSError as error:
         raise ConfigError(f"cannot read the config file {path}: {error.strerror}") from None
     except UnicodeDecodeError:
@@ -47,6 +55,8 @@ def _read(path: Path) -> dict[str, Any]:
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         hint = ". Put text in straight quotes, with plain spaces around them" if "Invalid value" in str(error) else ""
         raise ConfigError(f"{path} is not valid TOML: {error}{hint}") from None
+    except ValueError:  # Python's own limit on the digits of a number
+        raise ConfigError(f"{path} has a number with thousands of digits") from None
     for setting in _PATHS.split():
         _anchor(values, setting.split("."), path.absolute().parent)
     return values

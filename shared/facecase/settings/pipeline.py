@@ -1,6 +1,6 @@
-"""The `[cameras.NAME]` and `[links]` tables."""
+"""The `[cameras.NAME]` table."""
 
-from typing import Annotated, Literal
+from typing import Annotated
 
 from msgspec import Meta
 
@@ -11,9 +11,6 @@ CameraName = Annotated[str, Meta(pattern=rf"^{NAME}$(?!\n)")]
 Share = Annotated[float, Meta(ge=0, le=1)]
 Zone = Annotated[list[tuple[Share, Share]], Meta(min_length=3, max_length=1000)]
 """A polygon, with x and y as shares of the frame's width and height."""
-
-Stage = Literal["capture", "detect", "extract", "match"]
-Link = Literal["detect", "extract", "match", "views", "events"]
 
 
 class Camera(Section, frozen=True):
@@ -32,17 +29,3 @@ class Camera(Section, frozen=True):
 
     def __repr__(self) -> str:
         return "Camera(…)"  # even the URL may hold a password
-
-
-class Links(Section, frozen=True):
-    """Where each stage listens, and the keys that guard it. A link that is left out is a socket file."""
-
-    detect: str | None = None
-    extract: str | None = None
-    match: str | None = None
-    views: str | None = None
-    elsewhere: list[Stage] = []
-    key: str | None = None
-    allowed: str | None = None
-    listeners: dict[Link, str] = {}
-    open_events: bool = False

@@ -6,7 +6,6 @@ shared. The server and its watchdog hold `server.lock`, so whoever can take that
 
 import contextlib
 import fcntl
-import hashlib
 import importlib.util
 import os
 import re
@@ -20,8 +19,8 @@ from pathlib import Path
 
 from facecase.errors import Unavailable
 from facecase.host.files import private
+from facecase.store.folder import socket_path
 
-_LONGEST_SOCKET_PATH = 103
 _NEARLY_FULL = 32 << 20
 _START_TIMEOUT = 30.0
 
@@ -65,19 +64,7 @@ class EmbeddedServer:
                     self._await_end(users)
 
     def socket_path(self) -> Path:
-        """DATA/redis.sock, reached through a short link where that path is too long for a socket."""
-        path = self._data / "redis.sock"
-        if len(bytes(path)) <= _LONGEST_SOCKET_PATH:
-            return path
-        links = Path(f"/tmp/facecase-{os.getuid()}")
-        link = links / hashlib.sha256(bytes(self._data)).hexdigest()[:24]
-        with self._explained():
-            links.mkdir(0o700, exist_ok=True)
-            if (status := links.lstat()).st_uid != os.getuid() or status.st_mode & 0o077:
-                raise Unavailable(f"{links} is open to other users: remove it, or give --data a shorter path")
-            with contextlib.suppress(FileExistsError):
-                link.symlink_to(self._data)
-        return link / "redis.sock"
+        return socket_path(self._data, "redis.sock")
 
     def ensure_running(self) -> None:
         """Returns once the server is ready, starting it if nobody else does."""
@@ -97,7 +84,10 @@ class EmbeddedServer:
                         self._start(lock)
                     starts += 1
             if time.monotonic() > deadline:
-                raise Unavailable(f"the embedded Redis does not answer: stop every facecase that uses {self._data}")
+                raise Unavailable(
+                    f"the embedded Redis does not answer: check the disk that holds {self._data}. Leave facecase "
+                    "running, as events wait in its memory; if you kill the Redis process, facecase starts a new one"
+                )
             time.sleep(0.005)
 
     def full_disk(self) -> str | None:
