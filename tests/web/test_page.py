@@ -1,15 +1,15 @@
-import contextlib
 import re
 
 import numpy as np
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from facecase.synthetic import scenes
 from facecase.synthetic.portraits import NAMES
 from facecase.vision.face import TEMPLATE, similarity
 from facecase_services.demo.rtsp import Recording, RtspServer
 from facecase_services.web.tokens import Holder, Tokens
+from tests.support.browser import button, check_screen, opened
 from tests.support.footage import film, photo
 from tests.support.running import Running
 from tests.support.serving import serving
@@ -18,35 +18,6 @@ from tests.support.waiting import eventually
 
 EILEEN, GRACE = NAMES
 MARKUP = '<script>alert(1)</script><img src="x"> Zoë'
-
-expect.set_options(timeout=90_000)
-
-
-@pytest.fixture(scope="module")
-def browser(program):
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program("chromium"))
-
-
-@contextlib.contextmanager
-def opened(browser, served, token=None, **device):
-    """A signed-in page that must throw nothing, break no rule of its policy, and ask no other site for anything."""
-    faults = []
-    with browser.new_context(**device) as context:
-        page = context.new_page()
-        page.set_default_timeout(90_000)
-        page.on("pageerror", faults.append)
-        page.on("dialog", faults.append)
-        page.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
-        page.on("request", lambda sent: sent.url.startswith((served.url, "data:")) or faults.append(sent.url))
-        page.goto(f"{served.url}/sign-in#{token or served.token}")
-        expect(page.locator("main h1")).to_be_visible()
-        yield page
-    assert not faults
-
-
-def button(page, name):
-    return page.get_by_role("button", name=name, exact=True)
 
 
 def drop(page, name, file):
@@ -134,7 +105,7 @@ def test_people_are_managed_by_touch_on_a_phone(browser, web, web_base):
         for tab in ("Visits", "Review", "Live", "People"):
             page.locator(".tab", has_text=tab).tap()
             expect(page.locator("h1")).to_have_text(tab)
-            assert page.evaluate("document.documentElement.scrollWidth") <= 360
+            check_screen(page)
         page.get_by_label("Search").fill("wolfesch")
         expect(page.locator(".tile")).to_have_count(1)
         page.locator(".tile").tap()
@@ -170,6 +141,7 @@ def test_people_are_managed_by_touch_on_a_phone(browser, web, web_base):
         button(page, "Close").tap()  # the export above is beyond reach
         expect(page.locator("h1")).to_have_text("People")
         assert web_base.person(other.person_id) is None
+        button(page, "More").tap()
         page.get_by_role("link", name="Audit log").tap()
         expect(page.locator(".entry strong").first).to_have_text("Forget · owner")
 
@@ -194,7 +166,7 @@ def test_a_reader_signs_out_and_in_and_is_offered_no_change(browser, web):
 
 def test_the_page_aligns_a_face_as_the_library_does(browser, web):
     landmarks = TEMPLATE @ [[1.7, 0.4], [-0.4, 1.7]] + np.random.default_rng(0).normal(30, 3, (5, 2))
-    script = "async (points) => (await import('/page/units.js')).placement(points).inverse().toJSON()"
+    script = "async (points) => (await import('/page/core/units.js')).placement(points).inverse().toJSON()"
     with opened(browser, web) as page:
         matrix = page.evaluate(script, landmarks.tolist())
     assert [matrix[name] for name in "acebdf"] == pytest.approx(similarity(landmarks, TEMPLATE).ravel(), abs=1e-3)

@@ -1,6 +1,7 @@
 """Puts the routes, the page and the guard together."""
 
 import functools
+import mimetypes
 from importlib.metadata import version
 from pathlib import Path
 
@@ -19,6 +20,8 @@ from facecase_services.web.site import Site
 
 _PAGE = Path(__file__).parent / "page"
 _DOCUMENTS = {"/": "index.html", "/sign-in": "sign-in.html", "/api/docs": "docs.html"}
+_FEATURES = {"features.js": ("*/index.js", 'import "./{}";'), "features.css": ("*/style.css", '@import "./{}";')}
+"""Each folder of the page is a feature. These two files are made here, and bring in their scripts and styles."""
 
 
 def make_app(site: Site) -> FastAPI:
@@ -39,6 +42,8 @@ def make_app(site: Site) -> FastAPI:
         app.include_router(router)
     for path, name in _DOCUMENTS.items():
         app.add_route(path, functools.partial(_document, name), include_in_schema=False)
+    for name, (pattern, line) in _FEATURES.items():
+        app.add_route(f"/page/{name}", functools.partial(_features, name, pattern, line), include_in_schema=False)
     app.mount("/page", StaticFiles(directory=_PAGE))
     app.add_middleware(Guard, settings=site.settings)
     app.openapi = functools.cache(functools.partial(describe, app.openapi, routers))  # type: ignore[method-assign]
@@ -47,6 +52,11 @@ def make_app(site: Site) -> FastAPI:
 
 async def _document(name: str, _request: Request) -> Response:
     return FileResponse(_PAGE / name)
+
+
+async def _features(name: str, pattern: str, line: str, _request: Request) -> Response:
+    lines = [line.format(path.relative_to(_PAGE).as_posix()) for path in sorted(_PAGE.glob(pattern))]
+    return Response("\n".join(lines), media_type=mimetypes.guess_type(name)[0])
 
 
 async def _explain(_request: Request, error: Exception) -> Response:

@@ -1,5 +1,6 @@
 """Follows `match`'s views, and keeps the latest of each camera."""
 
+import asyncio
 import contextlib
 import time
 from collections.abc import Callable, Iterator
@@ -16,21 +17,30 @@ _SILENCE = 10
 
 _RATE_SPAN = 3
 
+_GLANCE = 3
+"""Seconds for which a camera's pictures are made after the page last asked for one."""
+
 
 @dataclass
 class LatestView:
-    """A camera's latest view, when it was heard, and its frames a second since the count `_mark` was taken."""
+    """A camera's latest view, when it was heard, and its frames a second since the count `_mark` was taken.
+
+    Views keep coming while a camera is frozen, so `advanced` says when one last told of a new frame.
+    """
 
     view: View
     heard: float
     fps: float = 0
     dropped_fps: float = 0
+    advanced: float = field(init=False)
     _mark: tuple[float, FrameCounts] = field(init=False)
 
     def __post_init__(self) -> None:
-        self._mark = self.heard, self.view.counts
+        self.advanced, self._mark = self.heard, (self.heard, self.view.counts)
 
     def update(self, view: View, now: float) -> None:
+        if view.counts.read != self.view.counts.read:
+            self.advanced = now
         self.view, self.heard = view, now
         then, counts = self._mark
         if now - then >= _RATE_SPAN:
@@ -40,12 +50,18 @@ class LatestView:
 
 
 class Watch:
-    """`observe` is given each view with the one before it. `follow` and `looking_at` need the event loop's thread."""
+    """`observe` is given each view with the one before it.
+
+    `follow`, `looking_at` and `glance_at` need the event loop's thread.
+    """
 
     def __init__(self, socket: Socket, observe: Callable[[View, View | None], None]) -> None:
         self.pictures: dict[str, View] = {}
         """The latest view with a picture, of each camera that someone looks at."""
+        self.pictured: dict[str, float] = {}
+        """When each of the `pictures` came, in Unix time."""
         self.bad_messages = 0
+        self._glances: dict[str, tuple[contextlib.ExitStack, asyncio.TimerHandle]] = {}
         self._latest: dict[str, LatestView] = {}
         self._lookers: list[str] = []
         self._observe = observe
@@ -76,7 +92,7 @@ class Watch:
             if topic.startswith(view_topic()):
                 self._take(view, time.monotonic())
             elif view.picture and view.camera in self._lookers:
-                self.pictures[view.camera] = view
+                self.pictures[view.camera], self.pictured[view.camera] = view, time.time()
 
     def _take(self, view: View, now: float) -> None:
         latest, self._due = self._latest.get(view.camera), now + _SILENCE
@@ -95,3 +111,15 @@ class Watch:
             self._lookers.remove(camera)
             if camera not in self._lookers:
                 self.pictures.pop(camera, None)
+                self.pictured.pop(camera, None)
+
+    def glance_at(self, camera: str) -> None:
+        """Has the pipeline make this camera's pictures for the next few seconds."""
+        if camera in self._glances:
+            looking, timer = self._glances[camera]
+            timer.cancel()
+        else:
+            looking = contextlib.ExitStack()
+            looking.enter_context(self.looking_at(camera))
+        end = asyncio.get_running_loop().call_later(_GLANCE, lambda: self._glances.pop(camera)[0].close())
+        self._glances[camera] = looking, end

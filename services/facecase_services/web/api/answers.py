@@ -28,15 +28,20 @@ def json_response(value: object, status: int = 200) -> Response:
     return Response(msgspec.json.encode(value), status, media_type="application/json")
 
 
-def answers(route: Callable[..., object]) -> Callable[..., Response]:
+def answers(route: Callable[..., Any]) -> Callable[..., Any]:
     """Encodes what a route returns. Its return annotation is the answer's documented shape."""
 
     @functools.wraps(route)
     def encoded(**arguments: object) -> Response:
         return json_response(route(**arguments))
 
-    encoded.__signature__ = inspect.signature(route).replace(return_annotation=Response)  # type: ignore[attr-defined]
-    return encoded
+    @functools.wraps(route)
+    async def awaited(**arguments: object) -> Response:
+        return json_response(await route(**arguments))
+
+    wrapper = awaited if inspect.iscoroutinefunction(route) else encoded
+    wrapper.__signature__ = inspect.signature(route).replace(return_annotation=Response)  # type: ignore[union-attr]
+    return wrapper
 
 
 def found(value: T | None, what: str) -> T:

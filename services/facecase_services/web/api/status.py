@@ -6,6 +6,7 @@ import msgspec
 from fastapi import APIRouter, Request, Response
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
 
+from facecase.store import keys
 from facecase.visits import records as visits
 from facecase_services.web.api.answers import answers, json_response
 from facecase_services.web.guard import cookie_name
@@ -23,6 +24,7 @@ class Status(msgspec.Struct):
     you: Holder
     method: str
     problems: list[str]
+    versions: dict[str, str]
     people: int | None = None
     cases: int | None = None
     waiting: int | None = None
@@ -49,11 +51,20 @@ def sign_out(site: TheSite) -> Response:
 @router.get("/api/status")
 @answers
 def status(site: TheSite, you: You) -> Status:
-    """Who you are, what is wrong, how much the base holds, and every camera that has stored an event on any host."""
+    """Who you are, what is wrong, how much the base holds, and every camera that has stored an event on any host.
+
+    Each of the `versions` changes when its subject does, which tells a client when to ask for that again.
+    """
     held, problems = site.condition()
+    known = Status(you, site.settings.method, problems, {"cameras": " ".join(site.cameras())})
     if held is None:
-        return Status(you, site.settings.method, problems)
-    return Status(you, site.settings.method, problems, held.people, held.cases, held.waiting, visits.cameras(site.base))
+        return known
+    changes, events, results = map(site.base.last_entry, (keys.CHANGES, keys.EVENTS, keys.RESULTS))
+    known.versions["people"] = changes
+    known.versions["visits"] = f"{changes} {events} {results} {held.events} {held.crops} {held.waiting} {held.groups}"
+    known.people, known.cases, known.waiting = held.people, held.cases, held.waiting
+    known.seen_cameras = visits.cameras(site.base)
+    return known
 
 
 @router.get("/healthz", openapi_extra=_NO_TOKEN)

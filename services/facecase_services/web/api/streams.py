@@ -1,4 +1,4 @@
-"""Server-sent events: the stored events, and the live preview."""
+"""What happens now: the stored events and the live preview as server-sent events, and the preview for the page."""
 
 import asyncio
 import contextlib
@@ -14,7 +14,8 @@ from starlette.types import Send
 
 from facecase.errors import Unavailable
 from facecase.visits.replay import events_after, position
-from facecase_services.web.api.cameras import camera_state
+from facecase_services.web.api.answers import answers
+from facecase_services.web.api.cameras import CameraState, camera_state
 from facecase_services.web.site import Site, TheSite
 from facecase_services.web.tokens import Tokens
 
@@ -27,6 +28,16 @@ _DOCUMENTED: dict[int | str, dict[str, object]] = {200: {"content": {EventSource
 
 _readers = anyio.CapacityLimiter(_MOST_STREAMS)
 """Threads for blocking reads, apart from those that answer requests."""
+
+
+class CameraPreview(msgspec.Struct):
+    state: CameraState
+    age: float
+
+
+class Previews(msgspec.Struct):
+    cameras: list[CameraPreview]
+    next: float
 
 
 @router.get("/events", response_class=Response, responses=_DOCUMENTED)
@@ -48,6 +59,25 @@ def follow_events(
 def follow_cameras(request: Request, site: TheSite) -> Response:
     """Each camera as /api/cameras gives it, with a JPEG in base64, as often as it changes and you can take it."""
     return _Stream(request, site, _previews(site))
+
+
+@router.get("/preview")
+@answers
+async def preview_cameras(site: TheSite, camera: str | None = None, after: float = 0) -> Previews:
+    """Each camera, or one, with its picture in base64 and the `age` of its last frame in seconds.
+
+    Pictures are made for as long as you keep asking. Pass `next` as `after` to get only those that are new.
+    """
+    watch, names, shown = site.watch, site.cameras(), []
+    latest_views = watch.latest_views()
+    for name in [camera] if camera in names else names:
+        watch.glance_at(name)
+        latest = latest_views.get(name)
+        state = camera_state(name, latest, watch.pictures.get(name))
+        if watch.pictured.get(name, 0) <= after <= time.time():
+            state = msgspec.structs.replace(state, picture=None)
+        shown.append(CameraPreview(state, time.monotonic() - latest.advanced if latest else 0))
+    return Previews(shown, time.time())
 
 
 async def _events(site: Site, after: str, follow: bool) -> AsyncGenerator[bytes]:

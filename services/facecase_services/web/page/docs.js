@@ -1,7 +1,7 @@
 // The API's reference, from its OpenAPI description.
 
-import { get } from "./api.js";
-import { h } from "./dom.js";
+import { get } from "./core/api.js";
+import { draw, h } from "./core/dom.js";
 
 const { paths, components } = await get("openapi.json");
 
@@ -19,7 +19,7 @@ function shape(schema, indent = "") {
 }
 
 function operation(path, method, { summary, description, parameters = [], requestBody, responses }) {
-  const part = (title, text) => text && [h("h3", title), h("pre", text)];
+  const part = (title, text) => text && [h("h3", title), h("pre", { tabindex: "0" }, text)];
   const body = (content = {}) =>
     Object.entries(content)
       .map(([type, { schema }]) => `${type} ${schema ? shape(schema) : ""}`)
@@ -35,6 +35,5 @@ function operation(path, method, { summary, description, parameters = [], reques
   );
 }
 
-for (const [path, methods] of Object.entries(paths)) {
-  document.querySelector("main").append(...Object.entries(methods).map((entry) => operation(path, ...entry)));
-}
+const operations = ([path, methods]) => Object.entries(methods).map((entry) => operation(path, ...entry));
+draw(document.querySelector("#operations"), Object.entries(paths).map(operations));

@@ -1,76 +1,65 @@
-// Shows the view that the address names, and keeps the frame around it up to date.
+// Opens the screen that the address names, and asks the server once a second whether anything has changed.
 
-import { get } from "./api.js";
-import { audit } from "./audit.js";
-import { toast } from "./dialogs.js";
-import { empty, fill } from "./dom.js";
-import { live } from "./live.js";
-import { onePerson, people } from "./people.js";
-import { review } from "./review.js";
-import { oneVisit, visits } from "./visits.js";
-import { capital } from "./words.js";
+import { ApiError, get, repeat } from "./core/api.js";
+import { toast } from "./core/dialogs.js";
+import { closeMenu, drawFrame } from "./core/frame.js";
+import { findScreen } from "./core/screens.js";
+import { View } from "./core/view.js";
+import "./features.js"; // made by the server: it imports the index.js of every folder here
 
-/** For each section, the view of its list and the view of one item. */
-const VIEWS = {
-  live: [live],
-  visits: [visits, oneVisit],
-  review: [review],
-  people: [people, onePerson],
-  audit: [audit],
-};
+let view, status, failure;
 
-const $ = (selector) => document.querySelector(selector);
-let current = new AbortController();
-
-async function showStatus() {
-  try {
-    const status = await get("status");
-    document.body.classList.toggle("read-only", status.you.read_only);
-    document.body.classList.remove("away");
-    $("#queue").textContent = status.waiting > 999 ? "999+" : status.waiting || "";
-    $("#health").textContent = status.problems.map(capital).join(". ");
-    return status;
-  } catch (error) {
-    document.body.classList.add("away");
-    $("#health").textContent = capital(error.message);
+function open() {
+  const path = location.hash.slice(2).split("?")[0];
+  const [screen, id] = findScreen(path);
+  if (!screen) {
+    history.replaceState(null, "", "#/live");
+    return open();
   }
+  view?.keepPlace();
+  if (view?.path !== path) {
+    view?.close();
+    view = new View(screen, path, id);
+  }
+  view.arrive();
+  view.status = status;
+  view.reload();
+  document.title = `${screen.title} · facecase`;
+  for (const dialog of document.querySelectorAll("dialog")) dialog.close();
+  drawFrame(path, status, failure);
+  closeMenu();
 }
 
-async function show() {
-  current.abort();
-  const { signal } = (current = new AbortController());
-  const [, name = "live", id, search] = location.hash.match(/^#\/(\w+)(?:\/([\w-]+))?(?:\?(.*))?$/) ?? [];
-  const view = VIEWS[name]?.[id ? 1 : 0] ?? live;
-  const chosen = Object.fromEntries(new URLSearchParams(search));
-  for (const tab of document.querySelectorAll(".tab")) tab.ariaCurrent = tab.hash === `#/${name}` ? "page" : null;
-  document.title = `${capital(name)} · facecase`;
-  const status = await showStatus();
-  if (!status) return void setTimeout(() => signal.aborted || show(), 3000);
-  const failed = (error) => empty("This cannot be shown", capital(error.message));
-  const page = await view({ id, chosen, signal, status, reload: show }).catch(failed);
-  if (!signal.aborted) fill($("main"), page);
+async function askStatus() {
+  try {
+    [status, failure] = [await get("status", {}, { seconds: 5 }), undefined];
+    view.update(status);
+  } catch (error) {
+    if (!(error instanceof ApiError)) throw error;
+    failure = error.message;
+  }
+  drawFrame(view.path, status, failure);
 }
 
 function pressKey(event) {
-  const busy = event.repeat || event.ctrlKey || event.metaKey || event.altKey || $("dialog");
-  if (busy || event.target.matches("input:not([type=checkbox]), select")) return;
-  const button = $(`[aria-keyshortcuts="${CSS.escape(event.key)}" i]:enabled`);
+  const busy = event.repeat || event.ctrlKey || event.metaKey || event.altKey || document.querySelector("dialog");
+  if (busy || event.target.matches("input:not([type=checkbox]), select, textarea, video")) return;
+  const button = document.querySelector(`[aria-keyshortcuts="${CSS.escape(event.key)}" i]:enabled`);
   if (!button?.checkVisibility()) return;
   event.preventDefault();
   button.click();
 }
 
-addEventListener("hashchange", () => {
-  $("dialog")?.close();
-  show().then(() => scrollTo(0, 0));
-});
+addEventListener("hashchange", open);
+addEventListener("pagehide", () => view.keepPlace());
 addEventListener("keydown", pressKey);
-addEventListener("changed", showStatus);
-addEventListener("unhandledrejection", (event) => toast(event.reason.message, "problem"));
+addEventListener("changed", () => view.reload());
+addEventListener("unhandledrejection", (event) => {
+  toast(event.reason.message, "problem");
+  if (event.reason instanceof ApiError) event.preventDefault();
+});
 // A photo dropped beside its target would replace the page.
 for (const type of ["dragover", "drop"]) addEventListener(type, (event) => event.preventDefault());
-$("#sign-out").addEventListener("click", () =>
-  fetch("/api/session", { method: "DELETE" }).then(() => location.replace("/sign-in")),
-);
-setInterval(() => document.hidden || showStatus(), 5000);
-show();
+history.scrollRestoration = "manual";
+open();
+repeat(1, undefined, askStatus);

@@ -1,15 +1,16 @@
 // The picture of why: a visit's face, the case that it came nearest to, and how their units agree.
 
-import { caseFace, visitFace } from "./api.js";
-import { h, svg, thumbnail } from "./dom.js";
-import { HIDDEN, placement, tiles } from "./units.js";
-import { badge, capital, facts, hiddenParts, lasting, moment, percent, who } from "./words.js";
+import { caseFace, visitFace } from "../core/api.js";
+import { h } from "../core/dom.js";
+import { badge, thumbnail } from "../core/parts.js";
+import { HIDDEN, placement, tiles } from "../core/units.js";
+import { capital, facts, hiddenParts, lasting, moment, percent, who } from "../core/words.js";
 
 const VERDICTS = { confirm: "confirmed", not: "not the person named", stranger: "a stranger", discard: "discarded" };
 
 function aligned(source, landmarks, ...over) {
-  const image = landmarks && svg("image", { href: source, transform: placement(landmarks).inverse() });
-  return svg("svg.aligned", { viewBox: "-6 -6 124 124", role: "img" }, image, over);
+  const image = landmarks && h("image", { key: source, href: source, transform: placement(landmarks).inverse() });
+  return h("svg.aligned", { viewBox: "-6 -6 124 124", "aria-hidden": true }, image, over);
 }
 
 function unitMap({ visit, landmarks, agreement, extent }) {

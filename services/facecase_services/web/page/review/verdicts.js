@@ -1,9 +1,10 @@
 // What an operator can say of a visit, by touch or by key.
 
-import { call, get } from "./api.js";
-import { ask, pickPerson, toast } from "./dialogs.js";
-import { field, h } from "./dom.js";
-import { capital, sameName } from "./words.js";
+import { call, get } from "../core/api.js";
+import { ask, pickPerson, toast } from "../core/dialogs.js";
+import { h } from "../core/dom.js";
+import { field, keyed } from "../core/parts.js";
+import { capital, sameName } from "../core/words.js";
 
 const undoable = [];
 
@@ -26,44 +27,28 @@ async function send(review, said) {
   return insist && send({ ...review, force: true }, said);
 }
 
-/** A button that its key presses too: see main.js. */
-export function keyed(key, label, onclick, style = "plain") {
-  const sign = { ArrowLeft: "←", ArrowRight: "→" }[key] ?? key.toUpperCase();
-  return h(
-    `button.${style}`,
-    { onclick, "aria-keyshortcuts": key },
-    h("span", label),
-    h("kbd", { "aria-hidden": "true" }, sign),
-  );
-}
-
 /** The button that takes back this tab's last review, and then tells `undone` of its event. */
 export function undoButton(undone) {
-  async function undo() {
-    button.disabled = true;
+  async function onclick() {
     const last = undoable.at(-1);
-    const result = await call("POST", "reviews", { verdict: "undo", review: last.review }).finally(() => {
-      button.disabled = false;
-    });
+    const result = await call("POST", "reviews", { verdict: "undo", review: last.review });
     undoable.pop();
     if (result.status === "applied") toast("Undone");
     else toast(result.reason, "problem");
     await undone(last.event);
   }
-  const button = keyed("u", "Undo", undo, "changes");
-  button.disabled = !undoable.length;
-  return button;
+  return keyed("u", "Undo", { onclick, class: "changes", disabled: !undoable.length });
 }
 
-/** `group` is a check box that extends each verdict to the visit's group in the queue. */
-export function verdicts(visit, applied, group) {
-  const panel = h("fieldset.verdicts.changes");
+/** `group` extends each verdict to the visit's group in the queue. */
+export function verdicts(visit, view, group) {
   async function say(review, said) {
-    panel.disabled = true;
+    if (view.state.judging) return;
+    view.state.judging = true;
     try {
-      if (await send({ ...review, event: visit.id, group: group?.checked }, said)) await applied();
+      if (await send({ ...review, event: visit.id, group }, said)) await view.reload();
     } finally {
-      panel.disabled = false;
+      view.state.judging = false;
     }
   }
   const confirm = ({ person, person_id }) => say(person_id ? { person_id } : { person }, `That was ${person}`);
@@ -83,18 +68,21 @@ export function verdicts(visit, applied, group) {
   const deny = () => say({ verdict: "not", person_id: visit.person_id }, `That was not ${visit.person}`);
   const candidate = (one, index) => {
     const label = ["This is ", h("bdi", one.person), h("small", one.score.toFixed(2))];
-    return keyed(`${index + 1}`, label, () => confirm(one), one.person_id === visit.person_id ? "primary" : "plain");
+    return keyed(`${index + 1}`, label, {
+      onclick: () => confirm(one),
+      class: one.person_id === visit.person_id && "primary",
+    });
   };
-  panel.append(
+  return h(
+    "fieldset.verdicts.changes",
     h(".row", visit.candidates.slice(0, 3).map(candidate)),
     h(
       ".row",
-      keyed("e", "Someone else", correct),
-      keyed("n", "New person", introduce),
-      visit.person && keyed("x", "Not this person", deny),
-      keyed("s", "Stranger", () => say({ verdict: "stranger" }, "Marked as a stranger")),
-      keyed("d", "Discard", () => say({ verdict: "discard" }, "Discarded")),
+      keyed("e", "Someone else", { onclick: correct }),
+      keyed("n", "New person", { onclick: introduce }),
+      visit.person && keyed("x", "Not this person", { onclick: deny }),
+      keyed("s", "Stranger", { onclick: () => say({ verdict: "stranger" }, "Marked as a stranger") }),
+      keyed("d", "Discard", { onclick: () => say({ verdict: "discard" }, "Discarded") }),
     ),
   );
-  return panel;
 }

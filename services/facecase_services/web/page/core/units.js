@@ -1,6 +1,6 @@
 // Draws a face's grid of units, in the coordinates of the aligned 112-pixel face.
 
-import { svg } from "./dom.js";
+import { h } from "./dom.js";
 
 /** The matrix that takes points of the aligned face into a picture: the inverse of the fit that aligned it. */
 export function placement(landmarks) {
@@ -29,7 +29,7 @@ export function tiles(grid, [left, top, right, bottom], look) {
     units.map((_, column) => {
       const attributes = look(row, column);
       const place = { x: left + column * width + 0.4, y: top + row * height + 0.4, rx: 1.6 };
-      return attributes && svg("rect", { ...place, width: width - 0.8, height: height - 0.8, ...attributes });
+      return attributes && h("rect", { ...place, width: width - 0.8, height: height - 0.8, ...attributes });
     }),
   );
 }

@@ -1,7 +1,5 @@
 // How values are put into words.
 
-import { h } from "./dom.js";
-
 const clock = new Intl.DateTimeFormat(undefined, { timeStyle: "medium" });
 const calendar = new Intl.DateTimeFormat(undefined, { dateStyle: "full" });
 const both = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
@@ -16,8 +14,22 @@ export const count = (number, one, many = `${one}s`) => `${number.toLocaleString
 export const lasting = (seconds) => (seconds < 90 ? `${Math.round(seconds)} s` : `${Math.round(seconds / 60)} min`);
 
 export const sameName = (one, other) => !one.trim().localeCompare(other.trim(), undefined, { sensitivity: "accent" });
-export const who = (decision) => decision.person ?? capital(decision.status);
+
+/** What a face is called: its person, or else what is known of it. */
+export function who({ person, status, verdict, live, reason }) {
+  if (verdict === "discard") return "Discarded";
+  if (verdict === "stranger") return "Stranger";
+  if (live === false && !verdict) return person ? `Photo of ${person}` : "Photo or screen";
+  return person ?? (reason === "no face seen" ? "No face seen" : capital(status));
+}
+
 export const hiddenParts = ({ occlusion }) =>
-  occlusion.hidden.length > 0 && `${listing.format(occlusion.hidden)} hidden`;
+  occlusion.hidden.length > 0 && occlusion.visible_share > 0 && `${listing.format(occlusion.hidden)} hidden`;
 export const facts = (...parts) => parts.filter(Boolean).join(" · ");
-export const badge = (status, text = status) => h(`span.badge.${status}`, text);
+
+/** A message of the server's as a sentence, without ids. A first word that is not plain English keeps its spelling. */
+export function sentence(message) {
+  const text = message.replace(/,? ?\(?(?:id )?\b[0-9a-f]{32}\b\)?/g, "").trim();
+  const start = /^(?!facecase\b)[a-z]+[ ,]/.test(text) ? capital(text) : text;
+  return /[.?!…]$/.test(start) ? start : `${start}.`;
+}

@@ -1,9 +1,10 @@
 // Enrolment by dropped or chosen photos.
 
-import { call, query } from "./api.js";
-import { ask, tell, toast } from "./dialogs.js";
-import { field, h } from "./dom.js";
-import { count, facts } from "./words.js";
+import { call, query } from "../core/api.js";
+import { ask, tell, toast } from "../core/dialogs.js";
+import { h } from "../core/dom.js";
+import { field, filePicker } from "../core/parts.js";
+import { count, facts } from "../core/words.js";
 
 /** A guess for the user to correct. A name with digits in it is most likely a camera's. */
 const nameOf = (file) => (/\d{3}/.test(file.name) ? "" : file.name.replace(/\.[^.]*$/, ""));
@@ -57,26 +58,10 @@ async function enrol(files, person_id) {
   return true;
 }
 
-/** A button that hands the files chosen for it to `take`. */
-export function filePicker(selector, attributes, take, ...label) {
-  function onchange(event) {
-    const files = [...event.target.files];
-    event.target.value = "";
-    if (files.length) return take(files);
-  }
-  return h(`label.picker.changes${selector}`, h("input", { type: "file", ...attributes, onchange }), label);
-}
-
 /** Takes photos of the person `person_id`, or else asks whose they are. */
-export function dropZone(done, person_id) {
-  const take = async (files) => files.length && (await enrol(files, person_id)) && done();
+export function dropZone(person_id) {
+  const take = (files) => files.length && enrol(files, person_id);
   const words = [h("strong", person_id ? "Drop more photos here" : "Drop photos here"), h("small", "or choose them")];
-  const zone = filePicker(".drop", { multiple: true, accept: "image/*,.heic,.heif" }, take, words);
-  for (const type of ["dragover", "dragleave", "drop"]) {
-    zone.addEventListener(type, (event) => {
-      zone.classList.toggle("over", type === "dragover");
-      if (type === "drop") take([...event.dataTransfer.files]);
-    });
-  }
-  return zone;
+  const ondrop = (event) => take([...event.dataTransfer.files]);
+  return h(".changes", { ondrop }, filePicker(".drop", { multiple: true, accept: "image/*,.heic,.heif" }, take, words));
 }

@@ -1,0 +1,4 @@
+// Everyone enrolled, and one person.
+
+import "./gallery.js";
+import "./person.js";

@@ -1,0 +1,4 @@
+// The timeline, and one visit.
+
+import "./timeline.js";
+import "./visit.js";

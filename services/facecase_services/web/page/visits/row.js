@@ -1,0 +1,23 @@
+// A visit as one row of a list.
+
+import { visitFace } from "../core/api.js";
+import { h } from "../core/dom.js";
+import { badge, thumbnail } from "../core/parts.js";
+import { facts, hiddenParts, lasting, timeOfDay, who } from "../core/words.js";
+
+export function visitRow(visit) {
+  const details = facts(
+    visit.camera,
+    visit.zones?.join(", "),
+    visit.duration != null && lasting(visit.duration),
+    visit.verdict ? "reviewed" : (visit.reason ?? hiddenParts(visit)),
+  );
+  return h(
+    "a.entry",
+    { key: visit.track, href: `#/visits/${visit.track}`, class: visit.verdict === "discard" && "discarded" },
+    thumbnail(visitFace(visit)),
+    h(".grow", h("strong", h("bdi", who(visit))), h("small", details)),
+    badge(visit.status),
+    h("time", { datetime: visit.time }, timeOfDay(visit.time)),
+  );
+}
