@@ -11,7 +11,7 @@ import pytest
 from facecase.settings import Settings
 from tests.support.models import models_folder
 
-pytest_plugins = ["tests.support.footage", "tests.support.site"]
+pytest_plugins = ["tests.support.browser", "tests.support.footage", "tests.support.site"]
 
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 hypothesis.settings.load_profile("seeded")
