@@ -95,3 +95,33 @@ def test_a_stage_on_another_host_admits_only_listed_keys_and_outlasts_a_partitio
     finally:
         camera.kill()
         camera.wait()
+
+
+PAUSING = """
+import sys, threading, time
+from facecase.pipeline.sockets import Sockets
+from facecase.settings.loading import load_settings
+settings = load_settings(sys.argv[1], events=sys.argv[2])
+sockets = Sockets(settings)
+publisher, subscriber = sockets.listen("events"), Sockets(settings).connect("events", rcvhwm=10)
+subscriber.subscribe("")
+said = [b"before"]
+def publish():
+    while True:
+        publisher.send(said[0])
+        time.sleep(0.01)
+threading.Thread(target=publish, daemon=True).start()
+subscriber.recv()
+time.sleep(8)
+said[0] = b"after"
+while subscriber.recv() != b"after":
+    pass
+print("heard", flush=True)
+"""
+
+
+def test_a_keyed_subscriber_may_pause(hosts, cli, tmp_path):
+    cli("keys", tmp_path / "allowed" / "gate")
+    (config := tmp_path / "gate.toml").write_text('[links]\nkey = "allowed/gate.key_secret"\nallowed = "allowed"')
+    command = [*hosts[0], sys.executable, "-c", PAUSING, config, f"tcp://{GATE}:5570"]
+    assert subprocess.run(command, capture_output=True, text=True, timeout=120).stdout == "heard\n"

@@ -1,6 +1,7 @@
 import json
 import subprocess
 import threading
+import time
 
 import cv2
 import numpy as np
@@ -93,7 +94,7 @@ def test_a_mistake_does_not_recur_and_undo_brings_it_back(site, verdict):
     site.enrol(GRACE, "masked", name="Ada")
     mistake = site.visit(GRACE)
     assert mistake.person == "Ada"
-    result = site.review(verdict=verdict, event=mistake.id)
+    result = site.review(verdict=verdict, event=mistake.id, force=True)
     assert [site.decide(GRACE, look).status for look in ("plain", "mirrored")] == ["unknown"] * 2
     assert site.decide(EILEEN, "mirrored").person == "Ada"
     assert visits.find_visit(site.base, mistake.id).person is None
@@ -110,7 +111,7 @@ def test_a_stranger_can_be_enrolled_or_confirmed_later(site):
     site.review(verdict="stranger", event=site.visit(GRACE).id)
     site.enrol(GRACE, "masked")
     assert site.decide(GRACE).person == GRACE
-    site.review(verdict="stranger", event=site.visit(GRACE).id)
+    site.review(verdict="stranger", event=site.visit(GRACE).id, force=True)
     assert site.decide(GRACE).person is None
     site.review(person=GRACE, event=site.visit(GRACE).id)
     site.review(person=GRACE, event=site.visit(GRACE).id)
@@ -158,7 +159,7 @@ def test_near_duplicates_add_nothing_and_other_looks_do(site):
 
 
 def test_undoing_a_new_person_removes_the_name_and_keeps_the_visits(site):
-    events = [site.visit(GRACE), site.visit(GRACE, "mirrored")]
+    events = [site.visit(GRACE), site.visit(GRACE, "mirrored", at=time.time() - 5)]
     Grouper(site.base, site.settings, site.looks.method).work()
     result = site.review(person="Mistaken Name", event=events[0].id, group=True)
     assert (review_queue(site.base), len(visits.visits(site.base, person_id=result.person_id))) == ([], 2)
@@ -198,6 +199,7 @@ def test_discard_learns_nothing_and_can_be_undone(site):
         ({"person_id": "é"}, "nobody enrolled"),
         ({"person": "Bob", "image": "x"}, "either"),
         ({"force": "perhaps"}, "1 or 0"),
+        ({"seen": "maybe"}, "`seen` is"),
         ({}, "say who"),
     ],
 )

@@ -29,7 +29,12 @@ def load(tmp_path):
         ('method = "LBP"', "one of cells, eyestrip, lbp"),
         ("stranger_rate = 5", "stranger_rate.*<= 0.5"),
         ("stranger_rate = nan", "stranger_rate"),
-        ("a = " + "[" * 100_000, "not valid TOML"),
+        pytest.param("a = " + "[" * 100_000, "not valid TOML", id="nested"),
+        pytest.param("stranger_rate = " + "1" * 5000, "thousands of digits", id="long number"),
+        pytest.param("stranger_rate = 0x" + "1" * 5000, "stranger_rate", id="long hexadecimal number"),
+        pytest.param("a." * 20_000 + "a = 1", "more than 20 parts", id="dotted key"),
+        pytest.param("[" + '"a" . ' * 20_000 + "a]", "more than 20 parts", id="dotted table"),
+        pytest.param("a = {b = 1, " + "'a'." * 20_000 + "a = 1}", "more than 20 parts", id="dotted inline key"),
     ],
 )
 def test_a_mistake_is_named(load, text, message):

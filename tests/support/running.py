@@ -18,8 +18,8 @@ class Running:
     """Any long command. `events` holds its JSON lines, each with the time at which it was `received`."""
 
     def __init__(self, data, *arguments, command="run", env=None, prefix=(), events=None, http="off"):
-        self.endpoint = events or f"tcp://127.0.0.1:{free_port()}"
-        options = ["--json", "--data", data, "--events", self.endpoint, "--http", http]
+        self.endpoint = f"tcp://127.0.0.1:{free_port()}" if events is None else events  # "" leaves it at its default
+        options = ["--json", "--data", data, *["--events", self.endpoint] * bool(self.endpoint), "--http", http]
         self.process = subprocess.Popen(
             [*prefix, sys.executable, "-m", "facecase_services", command, *map(str, [*arguments, *options])],
             env=os.environ | (env or {}),

@@ -76,11 +76,12 @@ def import_archive(
             raise Refused(f"cannot read {source}: {error.strerror}") from None
     reader, counts = ArchiveReader(source), ArchiveCounts()
     base.warn_unless_durable()
+    latest_stranger = max((veto.added for veto in base.vetoes() if veto.kind == "stranger"), default="")
     for name, is_dossier in reader.members():
         try:
             if not is_dossier:
                 raise Refused(f"{name} does not belong in an archive")
-            _Import(base, reader, counts, by, forgotten).add(reader.dossier(name))
+            _Import(base, reader, counts, by, forgotten, latest_stranger).add(reader.dossier(name))
         except Refused as refusal:
             counts.refused.append(printable(str(refusal), 400))
     return counts
@@ -93,6 +94,8 @@ class _Import:
     counts: ArchiveCounts
     by: str | None
     forgotten: bool
+    latest_stranger: str
+    """When a review here last called someone a stranger, if ever."""
 
     def add(self, dossier: Dossier) -> None:
         person = self._local(_checked_person(dossier.person), dossier) if dossier.person else None
@@ -108,6 +111,8 @@ class _Import:
             return found
         if person.expires and person.expires <= now():
             raise Refused(f"{person.name} is left out: their expiry date has passed")
+        if person.created <= self.latest_stranger:  # that verdict was given before they were enrolled here
+            person = replace(person, created=now())
         if not self.base.forgotten([person.person_id]):
             return person
         if not self.forgotten:

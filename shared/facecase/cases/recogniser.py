@@ -13,6 +13,7 @@ from facecase.cases.base import CaseBase
 from facecase.cases.changes import changes_after
 from facecase.cases.decision import decide
 from facecase.cases.records import Case, Person, now
+from facecase.cases.vetoes import Veto, Vetoes
 from facecase.events import Decision
 from facecase.methods import Describer, Description, Hit, Method, Retrieval, scores
 from facecase.settings import Settings
@@ -37,8 +38,8 @@ class Recogniser:
         self._settings = settings
         self._index = method.index()
         self._people: dict[str, Person] = {}
-        self._owners: dict[str, str] = {}  # by case in the index; a veto is its own owner
-        self._vetoes: dict[str, Case] = {}
+        self._owners: dict[str, str] = {}  # by case in the index
+        self._vetoes = Vetoes(method)
         self._undescribed: set[str] = set()
         self._position = "0"
         self._head: str | None = None
@@ -67,20 +68,17 @@ class Recogniser:
     def examine(self, description: Description) -> tuple[Retrieval, list[str]]:
         """As `search`, and also the cases that resemble the face, vetoed ones and vetoes among them."""
         with self._index_lock:
-            found = self._index.search(description, CANDIDATES + min(len(self._vetoes), 2 * CANDIDATES))
-            vetoes = [(self._vetoes[hit.case], hit.resemblance) for hit in found.hits if hit.case in self._vetoes]
+            vetoes = [veto for veto in self._vetoes.near(description) if veto.resemblance >= RESEMBLANCE]
+            found = self._index.search(description, CANDIDATES + len(vetoes))
         hits = [hit for hit in found.hits if self._stands(hit, vetoes)]
         similar = [hit.case for hit in found.hits if hit.resemblance >= RESEMBLANCE]
+        similar += [veto.case.case_id for veto in vetoes]
         return msgspec.structs.replace(found, hits=hits[:CANDIDATES]), similar
 
-    def _stands(self, hit: Hit, vetoes: list[tuple[Case, float]]) -> bool:
-        person = self._person(hit.owner)
-        return person is not None and not any(
-            # "Nobody we know" says nothing about those who were enrolled later.
-            veto.person_id == person.person_id if veto.kind == "not" else person.created <= veto.added
-            for veto, resemblance in vetoes
-            if resemblance >= max(hit.resemblance, RESEMBLANCE)
-        )
+    def _stands(self, hit: Hit, vetoes: list[Veto]) -> bool:
+        if (person := self._person(hit.owner)) is None:
+            return False
+        return not any(veto.resemblance >= hit.resemblance and veto.is_against(person) for veto in vetoes)
 
     def decide(self, retrieval: Retrieval) -> Decision:
         names = {hit.owner: person.name for hit in retrieval.hits if (person := self._person(hit.owner))}
@@ -117,6 +115,7 @@ class Recogniser:
                 self._follow()
             if self._fitted != self.version:
                 self._index.refit()
+                self._vetoes.refit()
                 self._fitted = self.version
         return self.version != before
 
@@ -144,7 +143,7 @@ class Recogniser:
             [("GET", keys.HEAD), ("XREVRANGE", keys.CHANGES, "+", "-", "COUNT", 1)], at_once=True
         )
         self._people = {sys.intern(person.person_id): person for person in self._base.scan(keys.PEOPLE, Person)}
-        stale = set(self._owners)
+        stale = self._vetoes.ids().union(self._owners)
         for cases in batches(self._base.scan(keys.CASES, Case), 250):
             stale.difference_update(case.case_id for case in cases)
             self._hold(cases)
@@ -172,17 +171,17 @@ class Recogniser:
                 self._undescribed.add(case.case_id)
 
     def _add(self, case: Case, description: Description) -> bool:
-        owner = sys.intern(case.person_id) if case.kind == "face" and case.person_id else case.case_id
         with self._index_lock:
             self._remove(case.case_id)
             try:
-                self._index.add(case.case_id, owner, description)
+                if case.kind == "face" and case.person_id:
+                    self._index.add(case.case_id, owner := sys.intern(case.person_id), description)
+                    self._owners[case.case_id] = owner
+                else:
+                    self._vetoes.add(case, description)
             except ValueError:
                 self._base.skip("description")
                 return False
-            self._owners[case.case_id] = owner
-            if case.kind != "face":
-                self._vetoes[case.case_id] = case
         return True
 
     def _release(self, ids: Iterable[str]) -> None:
@@ -193,7 +192,7 @@ class Recogniser:
     def _remove(self, case_id: str) -> None:
         if self._owners.pop(case_id, None):
             self._index.remove(case_id)
-            self._vetoes.pop(case_id, None)
+        self._vetoes.remove(case_id)
 
     def _describe(self, ids: list[str]) -> None:
         """Describes cases from their crops, unless another process has just done so."""

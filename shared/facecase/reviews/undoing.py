@@ -76,6 +76,15 @@ def _restored(
     look = record and kept_look(base, record.track)
     if not record or not look or fingerprint(look.crop.face().image.tobytes()) != case.fingerprint:
         raise Refused(_NOT_RESTORABLE)
-    author = reviewers(base, [record.review or ""]).get(record.review or "", by)
+    author = _author(base, case, record) or by
     case = replace(case, person_id=person.person_id if person else None, by=author)
     return case, look.crop, {look.method_key: look.description}
+
+
+def _author(base: CaseBase, case: Case, visit: VisitRecord) -> str | None:
+    """Walks back through a visit's reviews to the one that made the case."""
+    while visit.review and (earlier := outcome(base, visit.review)) and earlier.visits:
+        if earlier.made == case.case_id:
+            return reviewers(base, [visit.review]).get(visit.review)
+        visit = next((was for was in earlier.visits if was.track == visit.track), earlier.visits[0])
+    return None
