@@ -17,12 +17,12 @@ from facecase_services.cli.options import json_option, with_settings
 @json_option
 @with_settings
 def models_command(settings: Settings, action: str, files: tuple[Path, ...], as_json: bool) -> None:
-    """List, fetch, verify or add the two model files of the `cells` method.
+    """List, fetch, verify or add the model files.
 
     \b
     list         says where each is, and whether its checksum is right
     fetch        downloads those that are missing or damaged
-    verify       lists them, and exits with 3 unless both are intact
+    verify       lists them, and exits with 3 if one is damaged or a needed one is missing
     add FILE...  copies in files that were downloaded elsewhere
     """
     if bool(files) != (action == "add"):
@@ -33,18 +33,25 @@ def models_command(settings: Settings, action: str, files: tuple[Path, ...], as_
             models.add(file, settings)
         except Refused as refusal:
             refusals.append(str(refusal))
+    if action == "fetch":
+        for model in models.NEEDED:
+            if not models.at_hand(model, settings):
+                models.fetch(model, settings)
+        models.fetch_optional(settings)
     faults = []
     for model in models.MODELS:
         path = models.locate(model, settings)
         status = "missing" if path is None else "ok" if models.is_intact(model, path) else "damaged"
-        if status != "ok" and action == "fetch":
-            path, status = models.fetch(model, settings), "ok"
-        if status != "ok":
+        needed = model in models.NEEDED
+        if status == "damaged" or (status == "missing" and needed):
             faults.append(f"{model.file} is {status}")
         if as_json:
-            click.echo(msgspec.json.encode(vars(model) | {"status": status, "path": path and str(path)}))
+            click.echo(
+                msgspec.json.encode(vars(model) | {"needed": needed, "status": status, "path": path and str(path)})
+            )
         else:
-            click.echo(f"{status:8} {path or model.file}  ({model.licence})")
+            use = f"{'needed' if needed else 'optional'}, for {model.purpose}"
+            click.echo(f"{status:8} {path or model.file}  ({model.licence}; {use})")
     if refusals:
         raise Refused("; ".join(refusals))
     if faults and action == "verify":

@@ -1,6 +1,7 @@
-"""Finds, checks and downloads the two published model files."""
+"""Finds, checks and downloads the published model files."""
 
 import hashlib
+import logging
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -12,33 +13,77 @@ from facecase.errors import Refused, Unavailable
 from facecase.host.files import whole_file
 from facecase.settings import Settings
 
+log = logging.getLogger(__name__)
+
 
 @dataclass(frozen=True)
 class Model:
-    repository: str
+    """`github` is a repository, a commit and a folder. `repository` is on Hugging Face, which is then asked first."""
+
     file: str
     sha256: str
     size: int
     licence: str
+    purpose: str
+    github: tuple[str, str, str]
+    repository: str | None = None
 
+
+_ZOO = "opencv/opencv_zoo", "47534e27c9851bb1128ccc0102f1145e27f23f98"
+_ANTI_SPOOFING = "yakhyo/face-anti-spoofing", "c175efef505bc275f7835cc9aa2aecab305ac184", "weights"
 
 YUNET = Model(
-    "opencv/face_detection_yunet",
     "face_detection_yunet_2023mar_int8bq.onnx",
     "49f000ec501fef24739071fc7e68267d32209045b6822c0c72dce1da25726f10",
     122_489,
     "MIT",
+    "finding faces",
+    (*_ZOO, "models/face_detection_yunet"),
+    "opencv/face_detection_yunet",
 )
 SFACE = Model(
-    "opencv/face_recognition_sface",
     "face_recognition_sface_2021dec_int8bq.onnx",
     "fb143eea07838aa532d1c95df5f69899974ea0140e1fba05e94204be13ed74ee",
     10_667_852,
     "Apache-2.0",
+    "recognising faces",
+    (*_ZOO, "models/face_recognition_sface"),
+    "opencv/face_recognition_sface",
 )
-MODELS = (YUNET, SFACE)
+FASTEST_DET = Model(
+    "FastestDet.onnx",
+    "31cb14c017fce347cb4c846ec62fdf00d76bb3beecdf4be21e7116ac67feb880",
+    998_169,
+    "BSD-3-Clause",
+    "finding people who show no face",
+    ("dog-qiuqiu/FastestDet", "50473cd155cb088aa4a99e64ff6a4b3c24fa07e1", "example/onnx-runtime"),
+)
+MINIFAS_NEAR = Model(
+    "MiniFASNetV2.onnx",
+    "4eed38f0bde33c9b805942a5f25e42ce1161e2bda545254be622be957727794e",
+    1_743_561,
+    "Apache-2.0",
+    "the photo check",
+    _ANTI_SPOOFING,
+)
+MINIFAS_WIDE = Model(
+    "MiniFASNetV1SE.onnx",
+    "d819a69bac6b9ade2a0f4d9b60b618e1260f7bf3ba1fddff6c5d82131cb1083f",
+    1_742_315,
+    "Apache-2.0",
+    "the photo check",
+    _ANTI_SPOOFING,
+)
+NEEDED = (YUNET, SFACE)
+"""The `cells` method cannot work without these."""
+OPTIONAL = (FASTEST_DET, MINIFAS_NEAR, MINIFAS_WIDE)
+MODELS = (*NEEDED, *OPTIONAL)
 
 _REMEDIES = "set FACECASE_MODELS to a models folder that holds it, or use --method lbp, which needs no model"
+
+
+class _NotFetched(Unavailable):
+    """A download failed. The text is the bare reason."""
 
 
 def find(model: Model, settings: Settings) -> Path | None:
@@ -69,19 +114,81 @@ def is_intact(model: Model, path: Path) -> bool:
         return False
 
 
+def at_hand(model: Model, settings: Settings) -> Path | None:
+    """An intact copy of the model, without the network."""
+    path = locate(model, settings)
+    return path if path and is_intact(model, path) else None
+
+
 def fetch(model: Model, settings: Settings) -> Path:
-    """Downloads the model from the hub, or from the mirror in HF_ENDPOINT: one plain request that tells it nothing."""
+    """Downloads the model from the first of its sources that gives the right bytes."""
+    try:
+        return _keep(model, _downloaded(model), _folders(settings))
+    except _NotFetched as error:
+        raise Unavailable(f"{model.file} is missing and could not be downloaded ({error}): {_REMEDIES}") from None
+
+
+def fetch_optional(settings: Settings) -> None:
+    """Downloads the optional models that are not at hand. At the first failure it logs one line and gives up."""
+    for model in OPTIONAL:
+        try:
+            if not at_hand(model, settings):
+                _keep(model, _downloaded(model), _folders(settings))
+        except Unavailable as error:
+            reason = error if isinstance(error, _NotFetched) else "no models folder can be written"
+            log.warning("%s. The download failed: %s", shortfall(settings), reason)
+            return
+
+
+def shortfall(settings: Settings) -> str | None:
+    """One sentence on what does not work for want of an optional model, and how to get it."""
+    lacking = [model for model in OPTIONAL if not at_hand(model, settings)]
+    if not lacking:
+        return None
+    purposes = " and ".join(dict.fromkeys(model.purpose for model in lacking))
+    return (
+        f"faces are recognised, but without {purposes}: "
+        f"get {', '.join(model.file for model in lacking)} with `facecase models fetch` or `facecase models add FILE`"
+    )
+
+
+def _downloaded(model: Model) -> bytes:
     if os.environ.get("HF_HUB_OFFLINE", "").lower() in ("1", "on", "yes", "true"):
-        raise Unavailable(f"{model.file} is missing, and HF_HUB_OFFLINE forbids a download: {_REMEDIES}")
+        raise _NotFetched("HF_HUB_OFFLINE forbids it")
+    reasons = []
+    for source, url in _sources(model).items():
+        try:
+            return _get(url, model)
+        except _NotFetched as error:
+            reasons.append(f"{source}: {error}")
+    raise _NotFetched("; ".join(reasons))
+
+
+def _sources(model: Model) -> dict[str, str]:
+    hub = (os.environ.get("HF_ENDPOINT") or "https://huggingface.co").rstrip("/")
+    github = (os.environ.get("FACECASE_GITHUB") or "https://github.com").rstrip("/")
+    repository, commit, folder = model.github
+    sources = {"Hugging Face": f"{hub}/{model.repository}/resolve/main/{model.file}"} if model.repository else {}
+    return sources | {"GitHub": f"{github}/{repository}/raw/{commit}/{folder}/{model.file}"}
+
+
+def _get(url: str, model: Model) -> bytes:
+    """One plain request, which tells the server nothing about the user. No reason repeats a URL or its password."""
     import httpx
+    from socksio import SOCKSError
     from tqdm import tqdm
 
-    hub = (os.environ.get("HF_ENDPOINT") or "https://huggingface.co").rstrip("/")
     content = bytearray()
     try:
-        url = f"{hub}/{model.repository}/resolve/main/{model.file}"
+        client = httpx.Client(follow_redirects=True, timeout=httpx.Timeout(10, connect=4))
+    except (ValueError, httpx.InvalidURL):
+        raise _NotFetched("ALL_PROXY, HTTPS_PROXY or HTTP_PROXY is no http://, https:// or socks5:// URL") from None
+    except OSError as error:
+        raise _NotFetched(f"SSL_CERT_FILE or SSL_CERT_DIR cannot be read: {error.strerror}") from None
+    try:
         with (
-            httpx.stream("GET", url, follow_redirects=True, timeout=10) as response,
+            client,
+            client.stream("GET", url) as response,
             tqdm(desc=model.file, total=model.size, unit="B", unit_scale=True, disable=None, leave=False) as bar,
         ):
             for chunk in response.raise_for_status().iter_bytes():
@@ -89,14 +196,15 @@ def fetch(model: Model, settings: Settings) -> Path:
                 bar.update(len(chunk))
                 if len(content) > model.size:
                     break
-        if hashlib.sha256(content).hexdigest() == model.sha256:
-            return _keep(model, bytes(content), _folders(settings))
-        reason = "what came has the wrong checksum"
-    except httpx.HTTPStatusError as error:  # its text holds the URL, which may hold a mirror's password
-        reason = f"the hub answered {error.response.status_code}"
+    except httpx.HTTPStatusError as error:
+        raise _NotFetched(f"it answered {error.response.status_code}") from None
+    except SOCKSError:
+        raise _NotFetched("the proxy does not speak SOCKS 5") from None
     except (httpx.HTTPError, httpx.InvalidURL) as error:
-        reason = str(error) or type(error).__name__
-    raise Unavailable(f"{model.file} is missing and could not be downloaded ({reason}): {_REMEDIES}")
+        raise _NotFetched(str(error) or type(error).__name__) from None
+    if hashlib.sha256(content).hexdigest() != model.sha256:
+        raise _NotFetched("what came has the wrong checksum")
+    return bytes(content)
 
 
 def add(path: Path, settings: Settings) -> Path:

@@ -69,3 +69,13 @@ def dequantised(path: Path) -> "onnx.ModelProto":
     tensors = [numpy_helper.from_array(array, name) for name, array in weights.items() if name in used]
     graph.CopyFrom(onnx.helper.make_graph(nodes, graph.name, inputs, graph.output, tensors))
     return model
+
+
+def taking_bytes(model: "onnx.ModelProto", shape: Sequence[int | str]) -> bytes:
+    """The model with an input of bytes named `planes`, and without the nodes that its output does not need."""
+    import onnx
+
+    graph = model.graph
+    graph.node.insert(0, onnx.helper.make_node("Cast", ["planes"], [graph.input[0].name], to=onnx.TensorProto.FLOAT))
+    graph.input[0].CopyFrom(onnx.helper.make_tensor_value_info("planes", onnx.TensorProto.UINT8, shape))
+    return onnx.utils.Extractor(model).extract_model(["planes"], [graph.output[0].name]).SerializeToString()

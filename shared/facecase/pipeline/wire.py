@@ -13,6 +13,7 @@ from facecase.pipeline import framing
 from facecase.pipeline.views import FrameCounts
 from facecase.settings.pipeline import CameraName
 from facecase.tracking.scope import Scope
+from facecase.vision.boxes import common, holds, merged
 from facecase.vision.face import Face
 from facecase.vision.picture import Picture
 
@@ -51,10 +52,14 @@ class Stamp(msgspec.Struct):
 
 
 class Frame(msgspec.Struct):
-    """From capture to detect: the regions worth a look, if any."""
+    """From capture to detect: the regions worth a look, if any.
+
+    `searched` are the boxes within them in which faces are sought. Without it, that is all of each region.
+    """
 
     stamp: Stamp
     regions: Annotated[list[Picture], Meta(max_length=4096)]
+    searched: Annotated[list[Box], Meta(max_length=4096)] | None = None
 
     def __post_init__(self) -> None:
         width, height = self.stamp.scope.size
@@ -66,6 +71,8 @@ class Frame(msgspec.Struct):
                 raise ValueError("a region's planes differ in size")
             if not (0 <= left < left + across <= width and 0 <= top < top + down <= height):
                 raise ValueError("a region lies outside its frame")
+        if not all(any(holds(region.box, box) for region in self.regions) for box in self.searched or ()):
+            raise ValueError("a searched box lies outside the regions")
 
 
 class Look(msgspec.Struct):
@@ -124,12 +131,23 @@ class Feedback(msgspec.Struct, frozen=True):
 
     `match` names the cameras whose preview is `watched`, and the tracks that it is `curious` to see again. `detect`
     adds boxes of the camera that asked: `wanted` at once, and `followed` whenever anything in them moves.
+    `shown` boxes come with the next sample and are not searched for faces: they are for bodies and the photo check.
     """
 
     watched: list[str] = []
     curious: list[str] = []
     wanted: list[Box] = []
     followed: list[Box] = []
+    shown: list[Box] = []
+
+
+def framed(stamp: Stamp, picture: Picture, regions: list[Picture], feedback: Feedback) -> Frame:
+    """A sample's message: the regions to search, widened to take in what `detect` has asked to be shown."""
+    if not feedback.shown:
+        return Frame(stamp, regions)
+    searched = [region.box for region in regions]
+    boxes = merged([*searched, *feedback.shown])
+    return Frame(stamp, [picture.part(box) for box in boxes if common(box, picture.box)], searched)
 
 
 class _Array(msgspec.Struct, array_like=True):

@@ -71,9 +71,6 @@ def _for_any_size(path: Path) -> bytes:
     from facecase.networks.graphs import Graph
 
     model = runtime.dequantised(path)
-    planes = onnx.helper.make_tensor_value_info("planes", onnx.TensorProto.UINT8, [1, 3, "height", "width"])
-    model.graph.input[0].CopyFrom(planes)
-    model.graph.node.insert(0, onnx.helper.make_node("Cast", ["planes"], ["input"], to=onnx.TensorProto.FLOAT))
     makers = {node.output[0]: node for node in model.graph.node}
     arrays = {tensor.name: onnx.numpy_helper.to_array(tensor) for tensor in model.graph.initializer}
 
@@ -90,5 +87,5 @@ def _for_any_size(path: Path) -> bytes:
         mixed = node("Conv", pointwise[0].input[0], *joined(pointwise))
         cells = node("Transpose", node("Conv", mixed, *joined(depthwise), group=16, pads=[1] * 4), perm=[0, 2, 3, 1])
         rows.append(node("Reshape", cells, np.array([-1, 16])))
-    node.give(output := node("Concat", *rows, axis=0))
-    return onnx.utils.Extractor(model).extract_model(["planes"], [output]).SerializeToString()
+    node.give(node("Concat", *rows, axis=0))
+    return runtime.taking_bytes(model, [1, 3, "height", "width"])
