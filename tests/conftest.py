@@ -3,20 +3,17 @@ import shutil
 import subprocess
 import sys
 import tempfile
-from pathlib import Path
 
 import hypothesis
 import pytest
 
 from facecase.settings import Settings
-from tests.support.models import models_folder
+from tests.support.models import SHARED_DATA, models_folder
 
 pytest_plugins = ["tests.support.browser", "tests.support.footage", "tests.support.site"]
 
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 hypothesis.settings.load_profile("seeded")
-
-SHARED_DATA = Path(os.environ.get("FACECASE_TEST_DATA", Path(__file__).parents[2] / "shared" / "data"))
 
 
 @pytest.hookimpl(wrapper=True)

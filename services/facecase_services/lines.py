@@ -11,6 +11,8 @@ def decision_line(decision: Decision) -> str:
         who = f"{decision.person} ({decision.score:.2f})"
     else:
         who = f"{decision.status}: {decision.reason}" if decision.reason else decision.status
+    if decision.live is False:
+        who += "; looks like a photo or a screen"
     hidden = ", ".join(decision.occlusion.hidden)
     return printable(f"{who}; hidden: {hidden}" if hidden else who)
 

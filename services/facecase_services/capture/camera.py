@@ -13,7 +13,7 @@ from facecase.events import new_id
 from facecase.names import printable
 from facecase.pipeline.capture.gate import Gate, preview
 from facecase.pipeline.views import FrameCounts
-from facecase.pipeline.wire import MOST_SIDE, Frame, Stamp
+from facecase.pipeline.wire import MOST_SIDE, Frame, Stamp, framed
 from facecase.settings.pipeline import Camera
 from facecase.settings.sources import source
 from facecase.vision.picture import Picture
@@ -162,12 +162,13 @@ class CameraThread(threading.Thread):
             log.info("camera %s is back", self.name)
         self._state = True, None
         tracking = bool(self._sender.feedback.followed)
-        if regions or self._is_watched() or moment.time - self._sent_media_time >= (0.3 if tracking else _HEARTBEAT):
+        asked = self._is_watched() or self._sender.feedback.shown
+        if regions or asked or moment.time - self._sent_media_time >= (0.3 if tracking else _HEARTBEAT):
             stamp = self._stamp(arrived)
             stamp.preview = preview(picture) if self._is_watched() else None
             if regions:
                 stamp.stages["capture"], self._busy = self._busy + time.thread_time() - began, 0.0
-            self._send(Frame(stamp, regions))
+            self._send(framed(stamp, picture, regions, self._sender.feedback))
 
     def _is_watched(self) -> bool:
         return self._settings.draw is not None or self.name in self._sender.feedback.watched

@@ -58,10 +58,11 @@ def _with_method(settings: Settings, given: Settings) -> Settings:
     if given.method != "cells":
         return replace(settings, method=given.method, models=given.models)
     try:
-        paths = [models.require(model, given) for model in models.MODELS]
+        paths = [models.require(model, given) for model in models.NEEDED]
     except Unavailable as error:
         log.warning("%s. So the demo uses --method lbp", str(error).rpartition(": ")[0])
         return replace(settings, method="lbp", detector="dlib")
+    paths += filter(None, (models.at_hand(model, given) for model in models.OPTIONAL))
     for path in paths:  # the user's own data folder is one of the places where they may be
         models.add(path, replace(settings, models=settings.data))
     return replace(settings, models=settings.data)

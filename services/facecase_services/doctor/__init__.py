@@ -9,6 +9,7 @@ from facecase.cases.base import CaseBase
 from facecase.cases.counts import counts
 from facecase.errors import ConfigError, FacecaseError, Unavailable
 from facecase.methods.examiner import Examiner
+from facecase.networks import models
 from facecase.settings import Settings
 from facecase.settings.added import added_cameras
 from facecase.store.connection import connect, server_info
@@ -27,6 +28,8 @@ def check_all(settings: Settings, with_added: bool, seconds: int | None) -> Iter
         yield Finding("models", "ok", f"the {settings.method} method finds and describes a test face")
     except FacecaseError as error:
         yield Finding("models", "failed", str(error))
+    if shortfall := models.shortfall(settings):
+        yield Finding("models", "warning", shortfall)
     try:
         yield from _check_base(settings)
     except FacecaseError as error:

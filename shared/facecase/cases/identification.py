@@ -11,10 +11,13 @@ from facecase.vision.photos import Photo
 def identify(recogniser: Recogniser, examiner: Examiner, photo: Photo, strip: bool = False) -> list[Identification]:
     """Every face, largest first. One person is not two faces of a photo, so only their best match keeps the name."""
     faces = [
-        Identification(
-            box=found.detection.pixel_box,
-            landmarks=[(round(x, 1), round(y, 1)) for x, y in found.detection.landmarks.tolist()],
-            **msgspec.structs.asdict(recogniser.decide(examiner.describe(found.face).retrieve(recogniser.search))),
+        msgspec.structs.replace(
+            Identification(
+                box=found.detection.pixel_box,
+                landmarks=[(round(x, 1), round(y, 1)) for x, y in found.detection.landmarks.tolist()],
+                **msgspec.structs.asdict(recogniser.decide(examiner.describe(found.face).retrieve(recogniser.search))),
+            ),
+            live=examiner.is_live(photo, found),
         )
         for found in examiner.faces(photo, strip)
     ]

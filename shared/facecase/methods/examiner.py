@@ -1,5 +1,6 @@
 """From a photo to described faces: the steps that enrolling, identifying and evaluating share."""
 
+import functools
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -12,6 +13,7 @@ from facecase.settings import Settings
 from facecase.vision.detector import load_detector
 from facecase.vision.face import Detection, Face
 from facecase.vision.finding import Found, find_faces
+from facecase.vision.liveness import PhotoCheck, load_photo_check
 from facecase.vision.photos import Photo
 from facecase.vision.quality import assess
 
@@ -32,6 +34,7 @@ class Examiner:
     """Loads the detector and the describer that the settings name. Several threads may use it at once."""
 
     def __init__(self, settings: Settings) -> None:
+        self._settings = settings
         self.method = methods.load(settings)
         self._detector = load_detector(settings)
         self._describer = self.method.describer()
@@ -53,6 +56,14 @@ class Examiner:
             landmarks = face.landmarks * (photo.width / face.image.shape[1])
             return [Found(Detection((0, 0, photo.width, photo.height), landmarks, face.confidence), face)]
         return faces
+
+    def is_live(self, photo: Photo, found: Found) -> bool | None:
+        """What the photo check says of a face. None where it cannot judge, or its model files are not at hand."""
+        return self._photo_check.is_live(photo, found.detection) if self._photo_check else None
+
+    @functools.cached_property
+    def _photo_check(self) -> PhotoCheck | None:
+        return load_photo_check(self._settings)
 
     def describe(self, face: Face) -> Probe:
         return Probe(self._describer.describe(face), assess(face, self.method.least_width).reason)

@@ -6,7 +6,7 @@ from facecase.pipeline.capture.gate import Gate
 from facecase.pipeline.detect.search import FaceSearch
 from facecase.pipeline.match.visits import Announcement, Visits
 from facecase.pipeline.views import FrameCounts
-from facecase.pipeline.wire import Feedback, Frame, Stamp
+from facecase.pipeline.wire import Feedback, Stamp, framed
 from facecase.vision.picture import Picture
 
 
@@ -29,7 +29,9 @@ class InlinePipeline:
         regions = self._gate.regions(picture, media_time, self._feedback)
         camera, scope = self._visits.camera, self._gate.scope
         stamp = Stamp(camera, self._connection, True, None, time, media_time, scope, FrameCounts())
-        tracked, self._feedback = self._search.update(Frame(stamp, regions), self._visits.curious())
+        tracked, self._feedback = self._search.update(
+            framed(stamp, picture, regions, self._feedback), self._visits.curious()
+        )
         if tracked is None:
             return []
         for look in (track.look for track in tracked.tracks if track.look):
