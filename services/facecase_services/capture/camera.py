@@ -13,10 +13,10 @@ from facecase.events import new_id
 from facecase.names import printable
 from facecase.pipeline.capture.gate import Gate, preview
 from facecase.pipeline.views import FrameCounts
-from facecase.pipeline.wire import MOST_SIDE, Frame, Stamp, framed
+from facecase.pipeline.wire import Frame, Stamp, framed
 from facecase.settings.pipeline import Camera
 from facecase.settings.sources import source
-from facecase.vision.picture import Picture
+from facecase.vision.picture import MOST_SIDE, Picture
 from facecase_services.capture.decoder import Decoder, Moment
 from facecase_services.capture.feed import Feed
 from facecase_services.capture.source import CameraDown, PasswordRefused, explained, opened
@@ -51,6 +51,7 @@ class CameraThread(threading.Thread):
         self._counts = FrameCounts()
         self._substream = Substream(name, camera, self.stopping) if camera.substream else None
         self._state: tuple[bool, str | None] | None = None
+        self._gate = Gate(camera)
         self._begin_connection()
 
     def run(self) -> None:
@@ -62,7 +63,7 @@ class CameraThread(threading.Thread):
         self._sender.close()
 
     def _begin_connection(self) -> None:
-        self._connection, self._gate = new_id(), Gate(self.camera)
+        self._connection, self._gate = new_id(), Gate(self.camera, self._gate.scope.orientation)
         self._sampled: tuple[av.VideoFrame, Picture] | None = None
         self._media_time = self._busy = 0.0
         self._sent = self._sent_media_time = -math.inf
@@ -155,8 +156,10 @@ class CameraThread(threading.Thread):
             if max(moment.frame.width, moment.frame.height) > MOST_SIDE:
                 raise CameraDown(f"{self.origin.label} has frames over {MOST_SIDE} pixels a side: lower its resolution")
             self._sampled = moment.frame, decoder.picture(moment.frame)
-        picture = self._sampled[1]
-        regions = self._gate.regions(picture, moment.time, self._sender.feedback, unchanged)
+        before = self._gate.scope.orientation if self._state else None
+        regions = self._gate.regions(self._sampled[1], moment.time, self._sender.feedback, unchanged)
+        if self._sender.feedback.orientation == self._gate.scope.orientation != before:
+            log.info("camera %s: judging by its faces, the picture is now %s", self.name, self._gate.scope.orientation)
         self._counts.analysed += 1
         if self._state and not self._state[0]:
             log.info("camera %s is back", self.name)
@@ -165,10 +168,10 @@ class CameraThread(threading.Thread):
         asked = self._is_watched() or self._sender.feedback.shown
         if regions or asked or moment.time - self._sent_media_time >= (0.3 if tracking else _HEARTBEAT):
             stamp = self._stamp(arrived)
-            stamp.preview = preview(picture) if self._is_watched() else None
+            stamp.preview = preview(self._gate.picture) if self._is_watched() else None
             if regions:
                 stamp.stages["capture"], self._busy = self._busy + time.thread_time() - began, 0.0
-            self._send(framed(stamp, picture, regions, self._sender.feedback))
+            self._send(framed(stamp, self._gate.picture, regions, self._sender.feedback))
 
     def _is_watched(self) -> bool:
         return self._settings.draw is not None or self.name in self._sender.feedback.watched

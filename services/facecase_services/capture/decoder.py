@@ -13,6 +13,7 @@ from av.video.reformatter import ColorRange, Colorspace, VideoReformatter
 from av.video.stream import VideoStream
 
 from facecase.pipeline.views import FrameCounts
+from facecase.vision.orientation import stretch_to
 from facecase.vision.picture import Picture
 
 _MOST_IDLE_BYTES = 8000
@@ -65,6 +66,7 @@ class Decoder:
         self._tick = 0.0 if stream.container.format.name == "mpjpeg" else float(stream.time_base or 0)
         self._clock = Clock(1 / float(stream.guessed_rate or 25))
         self._counts = counts
+        self._pixel_shape = stream.sample_aspect_ratio
         self._frames_stand_alone = self._codec.codec.intra_only
         self._reformatter = VideoReformatter()
         self._held: list[av.Packet[Any]] = []
@@ -113,14 +115,14 @@ class Decoder:
             yield Moment(self._clock.tick(self._seconds(frame.pts), arrived), frame)
 
     def picture(self, frame: av.VideoFrame) -> Picture:
-        """The frame's planes, upright. The usual formats are not copied."""
-        turns = round(frame.rotation / 90)
+        """The frame's planes, stretched and turned as the stream's own flags say. The usual formats are not copied."""
+        rotate = -90 * round(frame.rotation / 90) % 360
+        stretch = stretch_to(float(self._pixel_shape or self._codec.sample_aspect_ratio or 1), 1, 1)
         if frame.format.name not in ("yuv420p", "yuvj420p"):
             frame = self._reformatter.reformat(frame, format="yuv420p")
-        planes = (np.asarray(memoryview(plane)).reshape(plane.height, -1)[:, : plane.width] for plane in frame.planes)
-        y, u, v = (np.rot90(plane, turns) if turns else plane for plane in planes)
+        y, u, v = (np.asarray(memoryview(plane)).reshape(plane.height, -1)[:, : plane.width] for plane in frame.planes)
         full_range = frame.color_range == ColorRange.JPEG or frame.format.name == "yuvj420p"
-        return Picture(y, u, v, full_range, frame.colorspace == Colorspace.ITU709)
+        return Picture(y, u, v, full_range, frame.colorspace == Colorspace.ITU709).oriented(rotate, stretch)
 
     def _seconds(self, stamp: int | None) -> float | None:
         return None if stamp is None else stamp * self._tick

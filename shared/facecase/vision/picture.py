@@ -9,6 +9,10 @@ import numpy as np
 from facecase.events import Box
 from facecase.vision.face import shrink
 
+MOST_SIDE = 8192
+
+_TURNS = {90: cv2.ROTATE_90_CLOCKWISE, 180: cv2.ROTATE_180, 270: cv2.ROTATE_90_COUNTERCLOCKWISE}
+
 
 class Picture(msgspec.Struct, frozen=True):
     """YUV 4:2:0 planes of uint8, whose top left pixel is at `left`, `top` in the frame."""
@@ -37,6 +41,26 @@ class Picture(msgspec.Struct, frozen=True):
             left=self.left + 2 * left,
             top=self.top + 2 * top,
         )
+
+    def resized(self, across: float, down: float) -> "Picture":
+        """A frame of its own, so many times as wide and as high."""
+        width, height = max(1, round(self.y.shape[1] * across)), max(1, round(self.y.shape[0] * down))
+        half, scale = ((width + 1) // 2, (height + 1) // 2), min(1.0, max(across, down))
+        sizes = (self.y, (width, height)), (self.u, half), (self.v, half)
+        y, u, v = (cv2.resize(shrink(plane, scale), size) for plane, size in sizes)
+        return Picture(y, u, v, self.full_range, self.bt709)
+
+    def oriented(self, rotate: int, stretch: float) -> "Picture":
+        """Made `stretch` times as wide for its height, then turned clockwise. A side grows, so no detail is lost."""
+        picture = self
+        if stretch != 1:
+            across, down = max(stretch, 1.0), max(1 / stretch, 1.0)
+            room = min(1.0, MOST_SIDE / max(self.y.shape[1] * across, self.y.shape[0] * down))
+            picture = self.resized(across * room, down * room)
+        if rotate:
+            y, u, v = (cv2.rotate(plane, _TURNS[rotate]) for plane in (picture.y, picture.u, picture.v))
+            picture = Picture(y, u, v, self.full_range, self.bt709)
+        return picture
 
     def bgr(self, scale: float = 1.0) -> np.ndarray:
         """As (height, width, 3) uint8 BGR, `scale` times as large."""

@@ -3,12 +3,15 @@
 import math
 
 import cv2
+from msgspec.structs import replace
 
+from facecase.pipeline.capture.orientations import orientations
 from facecase.pipeline.wire import Feedback
 from facecase.settings.pipeline import Camera
 from facecase.tracking.motion import Motion
 from facecase.tracking.scope import Scope
 from facecase.vision.boxes import common, merged
+from facecase.vision.orientation import Orientation
 from facecase.vision.picture import Picture
 
 INTERVAL = 0.16
@@ -20,8 +23,16 @@ _LEAST_SPACING = 0.9
 
 
 class Gate:
-    def __init__(self, camera: Camera) -> None:
-        self.scope = Scope((0, 0), camera.zones, camera.min_face)
+    """For one connection. `noticed` is the orientation that the one before ended with."""
+
+    picture: Picture
+    """The latest sample's whole frame, upright."""
+
+    def __init__(self, camera: Camera, noticed: Orientation | None = None) -> None:
+        self.scope = Scope(
+            (0, 0), camera.zones, camera.min_face, camera.bodies, camera.photo_check, noticed or Orientation()
+        )
+        self._camera = camera
         self.moved = -math.inf
         """When something last moved."""
         self._motion: Motion | None = None
@@ -43,14 +54,21 @@ class Gate:
         return self._search_is_due(time) or (bool(feedback.wanted) and self.may_be_due(time))
 
     def may_be_due(self, time: float) -> bool:
-        """Whether any wish could make a sample due."""
+        """Whether any feedback could make a sample due."""
         return self._search_is_due(time) or time - self._sampled >= INTERVAL / 2 - _EARLY
 
     def regions(self, picture: Picture, time: float, feedback: Feedback, unchanged: bool = False) -> list[Picture]:
-        """The parts of a frame worth a look. `unchanged` says that it is the same frame as last time."""
-        if self._motion is None or picture.box[2:] != self.scope.size:
-            self.scope = Scope(picture.box[2:], self.scope.zones, self.scope.min_face)
-            self._motion = Motion(self.scope)
+        """The parts of a frame worth a look, upright. `unchanged` says that it is the same frame as last time."""
+        possible = orientations(self._camera, *picture.box[2:])
+        orientation = next(
+            each for each in (feedback.orientation, self.scope.orientation, possible[0]) if each and each in possible
+        )
+        if self._motion is None or not unchanged or orientation != self.scope.orientation:
+            self.picture = picture.oriented(orientation.rotate, orientation.stretch)
+        picture = self.picture
+        scope = replace(self.scope, size=picture.box[2:], orientation=orientation, orientations=possible)
+        if self._motion is None or scope != self.scope:
+            self.scope, self._motion, self._searched, unchanged = scope, Motion(scope), -math.inf, False
         self._sampled = time
         changes = []
         if self._search_is_due(time):
