@@ -15,11 +15,11 @@ from facecase.settings.pipeline import CameraName
 from facecase.tracking.scope import Scope
 from facecase.vision.boxes import common, holds, merged
 from facecase.vision.face import Face
-from facecase.vision.picture import Picture
+from facecase.vision.orientation import Orientation
+from facecase.vision.picture import MOST_SIDE, Picture
 
 MOST_BYTES = 64 << 20
 """An 8K frame takes 50 MB."""
-MOST_SIDE = 8192
 
 Seconds = Annotated[float, Meta(ge=0, le=1e11)]
 T = TypeVar("T")
@@ -139,6 +139,8 @@ class Feedback(msgspec.Struct, frozen=True):
     wanted: list[Box] = []
     followed: list[Box] = []
     shown: list[Box] = []
+    orientation: Orientation | None = None
+    """The one that the camera's faces have proved right, where its frames have another."""
 
 
 def framed(stamp: Stamp, picture: Picture, regions: list[Picture], feedback: Feedback) -> Frame:

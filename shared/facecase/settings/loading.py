@@ -23,7 +23,7 @@ _DEEP_KEY = re.compile(rf"(?m)(?:^|[\[{{,])(?:{_KEY_PART}){{{_MOST_KEY_PARTS}}}"
 
 _PATHS = (
     "data models draw backup.folder cells.model cells.calibration links.key links.allowed links.listeners.* "
-    "cameras.*.password_file web.certificate web.key mqtt.ca webhooks.*.ca"
+    "cameras.*.password_file cameras.*.ca web.certificate web.key mqtt.ca webhooks.*.ca"
 )
 """The settings that name a file. In a config file they are relative to its folder."""
 
@@ -89,6 +89,8 @@ def _checked(values: dict[str, Any], where: str) -> Settings:
 def _check_names(value: Any, kind: inspect.Type, where: str, place: str) -> None:
     """Says which key or choice is misspelt, and what was probably meant. It never repeats a free value."""
     match kind:
+        case inspect.UnionType(types=(inspect.ListType(), inspect.DictType())):
+            pass  # zones, whose names are free text
         case inspect.UnionType():
             for option in kind.types:
                 _check_names(value, option, where, place)
