@@ -20,7 +20,7 @@ def serve(context: Context) -> None:
     settings = context.settings
     with open_base(settings) as base:
         hooks = zip(settings.webhooks, webhook_bookmarks(settings.webhooks), strict=True)
-        relays = [Relay(base, Hook(webhook), bookmark) for webhook, bookmark in hooks]
+        relays = [Relay(base, Hook(webhook, base), bookmark) for webhook, bookmark in hooks]
         if settings.mqtt:
             relays.append(Relay(base, Broker(settings.mqtt, context, base), mqtt_bookmark(settings.mqtt)))
         threads = [threading.Thread(target=relay.run, args=(context.stopping,), daemon=True) for relay in relays]

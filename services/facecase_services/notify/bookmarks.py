@@ -57,5 +57,9 @@ def mqtt_bookmark(mqtt: Mqtt) -> Bookmark:
     return Bookmark("mqtt", _key(mqtt.host, Topics(mqtt).availability))
 
 
+def message_bookmark(name: str, rule: str, address: str) -> Bookmark:
+    return Bookmark(name, _key("message", rule, address))
+
+
 def _key(*parts: object) -> str:
     return f"facecase:notify:{hashlib.sha256(repr(parts).encode()).hexdigest()[:32]}"

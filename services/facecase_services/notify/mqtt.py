@@ -4,168 +4,138 @@ Nothing about a person is ever retained, so the broker has nothing to forget, ev
 """
 
 import contextlib
-import threading
+import logging
 import time
 from collections import deque
 
 import msgspec
-from paho.mqtt.client import Client, MQTTMessage
-from paho.mqtt.enums import CallbackAPIVersion
-from paho.mqtt.reasoncodes import ReasonCode
 
+from facecase.alerts.triggers import LATE
+from facecase.alerts.wording import alert_summary
 from facecase.cases.base import CaseBase
-from facecase.cases.records import Person
-from facecase.errors import ConfigError, Unavailable
-from facecase.events import CameraEvent, Event, IdentityEvent, TrackEvent
-from facecase.settings.added import added_cameras
+from facecase.cases.records import seconds
+from facecase.errors import ConfigError
+from facecase.events import Alert, CameraEvent, Event, IdentityEvent, TrackEvent
+from facecase.settings.added import live_cameras
 from facecase.settings.notify import Mqtt
-from facecase.visits.records import cameras, visits
+from facecase.visits.records import cameras
 from facecase_services.context import Context
-from facecase_services.notify.home_assistant import Topics, discovery
-from facecase_services.notify.relay import trust
+from facecase_services.notify.bookmarks import mqtt_bookmark
+from facecase_services.notify.camera_states import CameraStates, visit_attributes
+from facecase_services.notify.home_assistant import Topics, camera_entities
+from facecase_services.notify.last_seen import LastSeen
+from facecase_services.notify.mqtt_connection import WAIT, Denied, MqttConnection
+from facecase_services.notify.payload import is_asked_for, is_within_limits, payload
 
-_WAIT = 5
+log = logging.getLogger(__name__)
 
 
 class Broker:
-    timeout = 3.0 * _WAIT
+    """An event is delivered once the broker has taken it on its own topic. The other topics derive from that."""
+
+    timeout = 3.0 * WAIT
 
     def __init__(self, mqtt: Mqtt, context: Context, base: CaseBase) -> None:
-        self.settings = mqtt
-        self._host, self._base, self._topics = context.settings, base, Topics(mqtt)
+        self._mqtt, self._host, self._base, self._topics = mqtt, context.settings, base, Topics(mqtt)
         self._alone = not context.processes()
-        self._tls = trust(mqtt) if mqtt.tls else None
-        self._client: Client | None = None
-        self._stale = threading.Event()
-        self._cameras = set(context.settings.cameras)
+        self._connection = MqttConnection(mqtt)
+        memory = mqtt_bookmark(mqtt).key
+        self._states = CameraStates(base, mqtt, f"{memory}:shown", self._offer)
+        self._last_seen = LastSeen(base, mqtt, f"{memory}:people", self._offer)
+        self._stale = True
+        self._cameras: set[str] = set()
         self._announced: set[str] = set()
         self._up: dict[str, bool] = {}
-        self._last: dict[str, Person] = {}
         self._strangers: deque[str] = deque(maxlen=1000)
+        self._denied: set[str] = set()
 
     def tend(self) -> None:
-        if not (self._client and self._client.is_connected()):
-            self._connect()
+        if not self._connection.is_open():
+            self._connection.open()
+            self._stale = True
+        if self._connection.born.is_set():
+            self._connection.born.clear()
+            self._states.resend_scenes()
+            self._stale = True
         self._read_cameras()
-        if self._stale.is_set():
-            self._stale.clear()
-            self._publish(self._topics.availability, b"online", retain=True)
+        if self._stale:
+            self._offer(self._topics.availability, b"online", retain=True)
             self._announced -= self._cameras
+            self._last_seen.start_over()
+            self._stale = False
         for camera in self._announced - self._cameras:
             self._withdraw(camera)
         for camera in self._cameras - self._announced:
             self._announce(camera)
-        living = self._base.persons(person.person_id for person in self._last.values())
-        for camera, person in list(self._last.items()):
-            if living.get(person.person_id) != person:  # forgotten, renamed or merged
-                self._recall_last_person(camera)
+        self._states.refresh(self._cameras)
+        self._last_seen.refresh()
 
     def wants(self, event: Event) -> bool:
         if event.camera not in self._cameras:
             self._read_cameras()
-        return event.camera in self._cameras
+        return event.camera in self._cameras and is_within_limits(self._mqtt, event)
 
-    def deliver(self, event: Event, body: bytes) -> None:
-        self._publish(self._topics.camera(event.camera, "events"), body)
+    def deliver(self, event: Event) -> None:
+        asked = is_asked_for(self._mqtt, event)
+        if isinstance(event, Alert):
+            self._publish_alert(event)
+        if asked:
+            body = payload(self._base, self._mqtt, event)
+            self._connection.publish(self._topics.camera(event.camera, "events"), body)
+            if isinstance(event, TrackEvent) and event.person_id:
+                self._offer(self._topics.person(event.person_id), body)
         if isinstance(event, CameraEvent):
-            self._up[event.camera] = event.up
-            self._publish_up(event.camera)
-            return
-        if event.person_id:
-            self._publish(self._topics.person(event.person_id), body)
-        if not isinstance(event, IdentityEvent):
-            return
-        if event.person_id and (person := self._base.person(event.person_id)):
-            self._publish_last_person(event.camera, person, event)
-        elif event.status == "unknown" and event.track not in self._strangers:
-            alert = {"event_type": "unknown"} | _attributes(event)
-            self._publish(self._topics.camera(event.camera, "unknown"), msgspec.json.encode(alert))
+            if not isinstance(event, Alert):
+                self._up[event.camera] = event.up
+                self._publish_up(event.camera)
+        elif asked or isinstance(event, Alert):
+            self._states.see(event)
+            self._last_seen.see(event)
+            self._publish_stranger(event)
+
+    def _publish_alert(self, alert: Alert) -> None:
+        extra = {"event_type": "late" if alert.late else "alert", "summary": alert_summary(alert)}
+        body = payload(self._base, self._mqtt, alert, **extra)
+        self._connection.publish(self._topics.camera(alert.camera, "alert"), body)
+
+    def _publish_stranger(self, event: TrackEvent) -> None:
+        stranger = isinstance(event, IdentityEvent) and event.status == "unknown" and event.live is not False
+        if stranger and event.track not in self._strangers:
+            alarm = {"event_type": "late" if time.time() - seconds(event.time) > LATE else "unknown"}
+            body = msgspec.json.encode(alarm | visit_attributes(event))
+            self._offer(self._topics.camera(event.camera, "unknown"), body)
             self._strangers.append(event.track)
 
     def _read_cameras(self) -> None:
-        """This host's. A `facecase service notify` that is told of none speaks for all."""
+        """This run's. A `facecase service notify` that is told of none speaks for all."""
         with contextlib.suppress(ConfigError):  # capture reports a damaged file, and keeps its cameras too
-            own = {*self._host.cameras, *added_cameras(self._host)}
-            self._cameras = set(cameras(self._base)) if self._alone and not own else own
+            own = live_cameras(self._host)
+            found = set(cameras(self._base)) if self._alone and not own and not self._host.cameras else own
+            self._cameras = found & set(self._mqtt.cameras or found)
 
     def _announce(self, camera: str) -> None:
-        if self.settings.discovery:
-            for topic, entity in discovery(self.settings, camera).items():
-                self._publish(topic, msgspec.json.encode(entity), retain=True)
+        if self._mqtt.discovery:
+            for topic, entity in camera_entities(self._mqtt, camera).items():
+                self._offer(topic, msgspec.json.encode(entity) if entity else b"", retain=True)
         self._publish_up(camera)
-        self._recall_last_person(camera)
+        self._states.resend(camera)
         self._announced.add(camera)
 
     def _withdraw(self, camera: str) -> None:
-        for topic in [*discovery(self.settings, camera), self._topics.camera(camera, "up")]:
-            self._publish(topic, b"", retain=True)
+        for topic in [*camera_entities(self._mqtt, camera), self._topics.camera(camera, "up")]:
+            self._offer(topic, b"", retain=True)
         self._announced.discard(camera)
-        self._last.pop(camera, None)
 
     def _publish_up(self, camera: str) -> None:
         if camera in self._up:
-            self._publish(self._topics.camera(camera, "up"), b"ON" if self._up[camera] else b"OFF", retain=True)
+            self._offer(self._topics.camera(camera, "up"), b"ON" if self._up[camera] else b"OFF", retain=True)
 
-    def _recall_last_person(self, camera: str) -> None:
-        visit = next(iter(visits(self._base, camera=camera, status="known", limit=1)), None)
-        self._publish_last_person(camera, *((visit.person, visit.event) if visit else (None, None)))
-
-    def _publish_last_person(self, camera: str, person: Person | None, event: TrackEvent | None) -> None:
-        state: dict[str, object] = {"person": None, "person_id": None}
-        if person and event:
-            state = {"person": person.name, "person_id": person.person_id} | _attributes(event)
-        self._publish(self._topics.camera(camera, "last_person"), msgspec.json.encode(state))
-        if person:
-            self._last[camera] = person
-        else:
-            self._last.pop(camera, None)
-
-    def _connect(self) -> None:
-        """Makes a new client each time: an old one would resend from memory what may since have been forgotten."""
-        self._disconnect()
-        mqtt = self.settings
-        client = Client(CallbackAPIVersion.VERSION2, self._topics.availability, reconnect_on_failure=False)
-        client.username_pw_set(mqtt.username, mqtt.password)
-        client.will_set(self._topics.availability, b"offline", qos=1, retain=True)
-        if self._tls:
-            client.tls_set_context(self._tls)
-        answers: list[ReasonCode] = []
-        client.on_connect = lambda _client, _data, _flags, answer, _properties: answers.append(answer)
-        client.on_message = self._hear
+    def _offer(self, topic: str, payload: bytes, retain: bool = False) -> None:
+        """Publishes what the events need not wait for. A refusal is logged once for each branch of topics."""
         try:
-            client.connect(mqtt.host, mqtt.port or (8883 if mqtt.tls else 1883), keepalive=30)
-        except (OSError, UnicodeError) as error:
-            raise Unavailable(f"cannot reach {mqtt.host} ({error})") from None
-        deadline = time.monotonic() + _WAIT
-        while not answers and time.monotonic() < deadline and not client.loop(0.2):
-            pass
-        self._client = client
-        if not client.is_connected():
-            raise Unavailable(f"{mqtt.host} did not let us in ({answers[0] if answers else 'no answer in MQTT'})")
-        client.subscribe(self._topics.birth)
-        client.loop_start()
-        self._stale.set()
-
-    def _disconnect(self) -> None:
-        if self._client:
-            self._client.disconnect()
-            self._client.loop_stop()
-        self._client = None
-
-    def _hear(self, _client: Client, _data: object, message: MQTTMessage) -> None:
-        if message.payload == b"online":  # Home Assistant has started, and knows no last person yet
-            self._stale.set()
-
-    def _publish(self, topic: str, payload: bytes, retain: bool = False) -> None:
-        if self._client:
-            with contextlib.suppress(RuntimeError, ValueError):
-                sent = self._client.publish(topic, payload, qos=1, retain=retain)
-                sent.wait_for_publish(_WAIT)
-                if sent.is_published():
-                    return
-        self._disconnect()
-        raise Unavailable(f"lost the connection to {self.settings.host}")
-
-
-def _attributes(event: TrackEvent) -> dict[str, object]:
-    return {"event": event.id, "time": event.time, "hidden": event.occlusion.hidden}
+            self._connection.publish(topic, payload, retain)
+        except Denied as denial:
+            branch = "/".join(topic.split("/")[:2])
+            if branch not in self._denied:
+                self._denied.add(branch)
+                log.warning("mqtt: %s; allow that in the broker's ACL", denial)

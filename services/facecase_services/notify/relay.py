@@ -1,6 +1,5 @@
 """Takes events from the stream to one receiver: in order, at least once, and from one host at a time."""
 
-import base64
 import logging
 import ssl
 import threading
@@ -8,13 +7,13 @@ import time
 from pathlib import Path
 from typing import Protocol
 
-import msgspec
+from msgspec.structs import replace
 
+from facecase.alerts.triggers import LATE
 from facecase.errors import ConfigError, Refused, Unavailable
-from facecase.events import Event, TrackEvent
+from facecase.events import Alert, Event
 from facecase.settings.notify import Receiver
-from facecase.store.store import Store
-from facecase.visits.records import kept_look
+from facecase.store.store import Store, entry_time
 from facecase.visits.replay import events_after
 from facecase_services.notify.bookmarks import Bookmark
 
@@ -29,9 +28,6 @@ class Destination(Protocol):
     """`tend` and `deliver` raise `Unavailable` where a later try may work, and end within `timeout` seconds."""
 
     @property
-    def settings(self) -> Receiver: ...
-
-    @property
     def timeout(self) -> float: ...
 
     def tend(self) -> None:
@@ -39,7 +35,7 @@ class Destination(Protocol):
 
     def wants(self, event: Event) -> bool: ...
 
-    def deliver(self, event: Event, body: bytes) -> None:
+    def deliver(self, event: Event) -> None:
         """Raises `Refused` where the receiver will never take this event."""
 
 
@@ -80,28 +76,23 @@ class Relay:
 
     def _take_turn(self) -> None:
         end, events = events_after(self._base, self._bookmark.read(self._base), 100)
-        deadline = time.monotonic() + _TURN
+        deadline, now = time.monotonic() + _TURN, self._base.clock()
         for entry, event in events:
-            if not self._destination.wants(event):
+            if event.file or not self._destination.wants(event):  # a recording is no news
                 continue
-            body = self._body(event)
             if time.monotonic() > deadline:
                 return
             try:
-                self._destination.deliver(event, body)
+                self._destination.deliver(_as_delivered(event, now - entry_time(entry)))
             except Refused as refusal:
                 log.warning("%s: %s; event %s is skipped", self._bookmark.name, refusal, entry)
             self._bookmark.move(self._base, entry)
         self._bookmark.move(self._base, end)
 
-    def _body(self, event: Event) -> bytes:
-        fields = msgspec.to_builtins(event)
-        wanted = self._destination.settings
-        if not wanted.candidates:
-            fields.pop("candidates", None)
-        if wanted.pictures and isinstance(event, TrackEvent) and (kept := kept_look(self._base, event.track)):
-            fields["picture"] = base64.b64encode(kept.crop.jpeg).decode()
-        return msgspec.json.encode(fields)
+
+def _as_delivered(event: Event, waited: float) -> Event:
+    """An alert that has waited for its receiver says that it is late."""
+    return replace(event, late=True) if isinstance(event, Alert) and waited > LATE else event
 
 
 def trust(receiver: Receiver) -> ssl.SSLContext:

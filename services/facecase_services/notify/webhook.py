@@ -10,8 +10,10 @@ from urllib.parse import quote
 import httpx
 
 from facecase.errors import ConfigError, Refused, Unavailable
-from facecase.events import Event, kind
+from facecase.events import Event
 from facecase.settings.notify import Webhook
+from facecase.store.store import Store
+from facecase_services.notify.payload import is_asked_for, payload
 from facecase_services.notify.relay import trust
 
 _NEVER = {400, 413, 422}
@@ -19,8 +21,8 @@ _NEVER = {400, 413, 422}
 
 
 class Hook:
-    def __init__(self, webhook: Webhook) -> None:
-        self.settings, self.timeout = webhook, webhook.timeout
+    def __init__(self, webhook: Webhook, base: Store) -> None:
+        self._webhook, self._base, self.timeout = webhook, base, webhook.timeout
         try:
             self._url = httpx.URL(webhook.url)
         except httpx.InvalidURL:
@@ -33,9 +35,10 @@ class Hook:
         pass
 
     def wants(self, event: Event) -> bool:
-        return kind(event) in self.settings.types
+        return is_asked_for(self._webhook, event)
 
-    def deliver(self, event: Event, body: bytes) -> None:
+    def deliver(self, event: Event) -> None:
+        body = payload(self._base, self._webhook, event)
         try:
             status = self._runner.run(asyncio.wait_for(self._post(quote(event.id, safe=""), body), self.timeout))
         except TimeoutError:
@@ -49,7 +52,7 @@ class Hook:
 
     async def _post(self, message_id: str, body: bytes) -> int:
         now = str(int(time.time()))
-        signature = hmac.digest(self.settings.signing_key(), f"{message_id}.{now}.".encode() + body, "sha256")
+        signature = hmac.digest(self._webhook.signing_key(), f"{message_id}.{now}.".encode() + body, "sha256")
         headers = {
             "content-type": "application/json",
             "user-agent": "facecase",
@@ -57,5 +60,6 @@ class Hook:
             "webhook-timestamp": now,
             "webhook-signature": f"v1,{base64.b64encode(signature).decode()}",
         }
+        headers |= {name.lower(): value.strip() for name, value in self._webhook.headers.items()}
         async with self._client.stream("POST", self._url, content=body, headers=headers) as response:
             return response.status_code

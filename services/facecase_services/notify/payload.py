@@ -1,0 +1,32 @@
+"""Which events a webhook or a broker gets, and what each holds."""
+
+
+import msgspec
+
+from facecase.events import Alert, Event, kind
+from facecase.settings.notify import Receiver
+from facecase.store.store import Store
+from facecase_services.notify.pictures import face_picture, scene_picture
+
+
+def is_within_limits(receiver: Receiver, event: Event) -> bool:
+    """Whether the receiver's `cameras` and `rules` let the event pass."""
+    if receiver.cameras and event.camera not in receiver.cameras:
+        return False
+    return not (receiver.rules and isinstance(event, Alert)) or event.rule in receiver.rules
+
+
+def is_asked_for(receiver: Receiver, event: Event) -> bool:
+    return kind(event) in receiver.wanted_types() and is_within_limits(receiver, event)
+
+
+def payload(base: Store, receiver: Receiver, event: Event) -> bytes:
+    """The event as JSON. Pictures are in base64."""
+    fields = msgspec.to_builtins(event)
+    if not receiver.candidates:
+        fields.pop("candidates", None)
+    if receiver.pictures and (face := face_picture(base, event)):
+        fields["picture"] = face
+    if receiver.pictures and isinstance(event, Alert) and (scene := scene_picture(base, event)):
+        fields["scene"] = scene
+    return msgspec.json.encode(fields)
