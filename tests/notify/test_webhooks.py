@@ -1,15 +1,19 @@
 import base64
 import http.server
 import json
+import re
 import threading
+from pathlib import Path
 
 import pytest
 import standardwebhooks
 from msgspec.structs import replace
 
+from facecase.alerts.triggers import Triggers
 from facecase.errors import ConfigError, Unavailable
 from facecase.settings.loading import load_settings
 from facecase.settings.notify import Webhook
+from facecase.settings.rules import Rule
 from facecase_services.context import Context
 from facecase_services.demo.clip import write_clip
 from facecase_services.notify import serve
@@ -43,6 +47,7 @@ class Handler(http.server.BaseHTTPRequestHandler):
         body = self.rfile.read(int(self.headers["content-length"]))
         status = self.server.status
         self.server.tries += 1
+        self.server.last_request = body, dict(self.headers)
         if status is None:
             self.rfile.read()
             return
@@ -132,13 +137,60 @@ def test_two_hosts_deliver_each_event_once_and_one_takes_over(base, settings, in
     assert box.ids() == ids
 
 
-def test_a_run_on_a_file_delivers_all_its_events_before_it_ends(settings, inbox, tmp_path):
+def test_a_run_on_a_file_in_real_time_delivers_all_its_events_before_it_ends(settings, inbox, tmp_path):
     box = inbox()
     (config := tmp_path / "site.toml").write_text(f'[[webhooks]]\nurl = "{box.url}"\nsecret = "{SECRET}"')
-    with Running(settings.data, write_clip(tmp_path / "visit.mkv", visit(), RATE), "--config", config) as running:
+    clip = write_clip(tmp_path / "visit.mkv", visit(), RATE)
+    with Running(settings.data, clip, "--realtime", "--config", config) as running:
         assert running.finish() == 0
     assert running.seen("left")
     assert box.ids() == [event["id"] for event in running.events]
+
+
+def test_a_recording_beside_a_live_pipeline_reaches_no_receiver(base, settings, inbox, notify, tmp_path):
+    box = inbox()
+    with notify((box, "")) as live:
+        live.ready()
+        clip = write_clip(tmp_path / "visit.mkv", visit(), RATE)
+        with Running(settings.data, clip, "--config", tmp_path / "site.toml") as recording:
+            assert recording.finish() == 0
+        now = store(base, settings, identity())
+        eventually(lambda: now.id in box.ids())
+    assert recording.seen("left")
+    assert box.ids() == [now.id]
+
+
+def test_receivers_get_alerts_only_on_request_and_can_be_limited(base, settings, inbox, notify):
+    plain, all_types, one_rule, one_camera = boxes = [inbox() for _ in range(4)]
+    extras = (
+        "",
+        'types = ["identity", "alert"]',
+        'rules = ["b"]\npictures = true',
+        'cameras = ["yard"]\nheaders = {X-Key = "k"}',
+    )
+    with notify(*zip(boxes, extras, strict=True)) as running:
+        running.ready()
+        seen = store(base, settings, identity(add_person(base, "Ada")), noise_face())
+        a, b = (store(base, settings, each) for _, each in Triggers().see(seen, [Rule(name="a"), Rule(name="b")], 0))
+        yard = store(base, settings, identity(camera="yard"))
+        wanted = [[seen.id, yard.id], [seen.id, a.id, b.id, yard.id], [b.id], [yard.id]]
+        eventually(lambda: [box.ids() for box in boxes] == wanted)
+    assert base64.b64decode(one_rule.taken[0]["scene"]).startswith(b"\xff\xd8")
+    assert "scene" not in all_types.taken[1]
+    assert (one_camera.last_request[1]["x-key"], plain.last_request[1].get("x-key")) == ("k", None)
+
+
+@pytest.mark.parametrize("secret", [SECRET, "correct horse battery", "sixteen-characters", "Paßwort für die Tür"])
+def test_every_kind_of_secret_passes_the_documented_check(base, inbox, secret):
+    box, event = inbox(204), identity()
+    Hook(Webhook(url=box.url, secret=secret), base).deliver(event)
+    page = (Path(__file__).parents[2] / "docs/integrations.md").read_text()
+    (check,) = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
+    names = dict(zip(("request_body", "request_headers"), box.last_request, strict=True))
+    exec(check, given := names | {"secret": secret})
+    assert given["event"]["id"] == event.id
+    with pytest.raises(standardwebhooks.WebhookVerificationError):
+        exec(check, names | {"secret": "another secret altogether"})
 
 
 @pytest.mark.filterwarnings("ignore::pytest.PytestUnhandledThreadExceptionWarning")
@@ -155,10 +207,12 @@ def test_a_crash_in_delivery_is_a_failure_and_not_the_end_of_the_work(settings, 
         f'url = "http://u:c4nary/x@h"\nsecret = "{SECRET}"',
         'url = "http://h"\nsecret = "c4nary"',
         'url = "http://h"\nsecret = "whsec_c4nary is no base64"',
+        f'url = "http://h"\nsecret = "{SECRET}"\nheaders = {{Key = "c4nary\\r\\nHost: other"}}',
+        f'url = "http://h"\nsecret = "{SECRET}"\nheaders = {{Webhook-Signature = "c4nary"}}',
     ],
 )
 def test_a_wrong_setting_is_refused_without_its_secret(tmp_path, table):
     (config := tmp_path / "site.toml").write_text(f"[[webhooks]]\n{table}")
-    with pytest.raises(ConfigError, match=r"url|secret") as refusal:
+    with pytest.raises(ConfigError, match=r"url|secret|header") as refusal:
         load_settings(config)
     assert "c4nary" not in str(refusal.value)

@@ -47,7 +47,9 @@ class MessageService:
         )
         number = listed(rule.notify).index(address) + 1
         if not (service := apprise.Apprise.instantiate(address.strip(), asset=asset)):
-            raise ConfigError(f"rule {rule.name}: address {number} is not one that Apprise knows, such as ntfy://HOST/TOPIC")
+            raise ConfigError(
+                f"rule {rule.name}: address {number} is not one that Apprise knows, such as ntfy://HOST/TOPIC"
+            )
         self.label = f"address {number} ({service.service_name})"
         self._title, self._apprise = f"facecase: {rule.name}", apprise.Apprise(service, asset=asset)
 
@@ -73,7 +75,9 @@ class MessageService:
             answer = re.search(r"error=(\d{3})", " ".join(entry.message for entry in result.logs()))
         if not answer:
             raise Unavailable("it cannot be reached, or did not take the message")
-        raise (Refused if answer[1][0] == "4" and answer[1] not in _MAY_PASS else Unavailable)(f"it answered {answer[1]}")
+        raise (Refused if answer[1][0] == "4" and answer[1] not in _MAY_PASS else Unavailable)(
+            f"it answered {answer[1]}"
+        )
 
 
 class Trial(msgspec.Struct, frozen=True):

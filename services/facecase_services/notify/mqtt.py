@@ -81,7 +81,8 @@ class Broker:
             self._publish_alert(event)
         if asked:
             body = payload(self._base, self._mqtt, event)
-            self._connection.publish(self._topics.camera(event.camera, "events"), body)
+            publish = self._offer if isinstance(event, Alert) else self._connection.publish
+            publish(self._topics.camera(event.camera, "events"), body)
             if isinstance(event, TrackEvent) and event.person_id:
                 self._offer(self._topics.person(event.person_id), body)
         if isinstance(event, CameraEvent):

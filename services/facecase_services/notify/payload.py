@@ -1,6 +1,5 @@
 """Which events a webhook or a broker gets, and what each holds."""
 
-
 import msgspec
 
 from facecase.events import Alert, Event, kind
@@ -20,9 +19,9 @@ def is_asked_for(receiver: Receiver, event: Event) -> bool:
     return kind(event) in receiver.wanted_types() and is_within_limits(receiver, event)
 
 
-def payload(base: Store, receiver: Receiver, event: Event) -> bytes:
+def payload(base: Store, receiver: Receiver, event: Event, **extra: object) -> bytes:
     """The event as JSON. Pictures are in base64."""
-    fields = msgspec.to_builtins(event)
+    fields = msgspec.to_builtins(event) | extra
     if not receiver.candidates:
         fields.pop("candidates", None)
     if receiver.pictures and (face := face_picture(base, event)):

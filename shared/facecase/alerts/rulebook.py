@@ -32,7 +32,8 @@ def saved_rules(base: CaseBase) -> list[Rule]:
     rules = sorted(filter(None, (base.parse(raw, Rule) for raw in base.ask("HVALS", keys.RULES))), key=lambda r: r.name)
     heirs = base.fields(keys.GONE, {who for rule in rules for who in listed(rule.people)})
     return [
-        replace(rule, people=tuple(heirs.get(who, b"").decode() or who for who in listed(rule.people))) for rule in rules
+        replace(rule, people=tuple(heirs.get(who, b"").decode() or who for who in listed(rule.people)))
+        for rule in rules
     ]
 
 
