@@ -18,6 +18,7 @@ from facecase.methods.examiner import Examiner
 from facecase.privacy import forgetting
 from facecase.settings.rules import Rule
 from facecase.store import keys
+from facecase.vision.finding import choose
 from facecase.vision.photos import read_photo
 from facecase.visits.journal import BestLook, Journal
 from facecase.visits.records import find_visit
@@ -74,12 +75,12 @@ def test_a_cooldown_holds_for_one_stranger_and_for_no_other(base, settings, shar
 
     def is_admitted(path, camera):
         photo, event = read_photo(path), identity(camera=camera)
-        face = examiner.choose(examiner.faces(photo), photo, "central").face
+        face = choose(examiner.faces(photo), photo, "central").face
         journal.append(event, BestLook(face, examiner.describe(face).description, examiner.method.key, None))
         return cooldown.admits(rule, Triggers().see(event, [rule], time.time())[0][1])
 
     again = sorted((shared_data / "faces/probes/bare").glob("*/*"))[:30]
-    first = [next((shared_data / "faces/gallery").glob(f"{path.parent.name}*/*")) for path in again]
+    first = [next((shared_data / "faces/gallery").glob(f"{path.parent.name}/*")) for path in again]
     assert all(is_admitted(path, "door") for path in first)
     assert sum(is_admitted(path, "yard") for path in again) <= 3
 

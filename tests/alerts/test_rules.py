@@ -97,7 +97,13 @@ def test_a_schedule_covers_just_the_minutes_that_follow_each_start(start, length
 def test_a_rule_fires_once_a_visit_with_the_fields_of_its_cause():
     triggers, rules, ada = Triggers(), [rule(groups="staff")], VISITS["ada"]
     ((_, alert),) = triggers.see(ada, rules, NOW)
-    assert asdict(alert) == asdict(ada) | {"id": alert.id, "rule": "rule", "event": ada.id, "late": False, "duration": None}
+    assert asdict(alert) == asdict(ada) | {
+        "id": alert.id,
+        "rule": "rule",
+        "event": ada.id,
+        "late": False,
+        "duration": None,
+    }
     assert (alert.id != ada.id, events.topic(alert)) == (True, b"alert/door/")
     assert events.decode(events.encode(alert)) == alert
     assert not triggers.see(replace(ada, id="again"), rules, NOW) + triggers.due(rules, NOW + 9)
