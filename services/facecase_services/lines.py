@@ -2,7 +2,8 @@
 
 from datetime import datetime
 
-from facecase.events import CameraEvent, Decision, Event, LeftEvent
+from facecase.alerts.wording import alert_summary
+from facecase.events import Alert, CameraEvent, Decision, Event, LeftEvent
 from facecase.names import printable
 
 
@@ -19,7 +20,9 @@ def decision_line(decision: Decision) -> str:
 
 def event_line(event: Event) -> str:
     """Its local time, its camera, what happened, and the id that a review needs."""
-    if isinstance(event, CameraEvent):
+    if isinstance(event, Alert):
+        what = f"{'late ' if event.late else ''}alert {event.rule}: {alert_summary(event)}  [{event.id}]"
+    elif isinstance(event, CameraEvent):
         what = "camera up" if event.up else f"camera down: {event.reason}"
     elif isinstance(event, LeftEvent):
         what = f"{event.person or event.status} left after {event.duration:.1f} s"

@@ -5,7 +5,17 @@ from typing import TYPE_CHECKING
 
 from facecase.enrolling.enrolled import Enrolled
 from facecase.errors import ConfigError, Doubtful, FacecaseError, Refused, Unavailable
-from facecase.events import CameraEvent, Candidate, Event, Identification, IdentityEvent, LeftEvent, Occlusion
+from facecase.events import (
+    CameraAlert,
+    CameraEvent,
+    Candidate,
+    Event,
+    Identification,
+    IdentityEvent,
+    LeftEvent,
+    Occlusion,
+    VisitAlert,
+)
 
 if TYPE_CHECKING:
     from facecase.cases.records import Person
@@ -13,6 +23,7 @@ if TYPE_CHECKING:
     from facecase.reviews.records import Result, Review
 
 __all__ = [
+    "CameraAlert",
     "CameraEvent",
     "Candidate",
     "Client",
@@ -30,6 +41,7 @@ __all__ = [
     "Result",
     "Review",
     "Unavailable",
+    "VisitAlert",
 ]
 
 if not TYPE_CHECKING:

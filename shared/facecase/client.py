@@ -68,12 +68,15 @@ class Client:
     def close(self) -> None:
         self._stack.close()
 
-    def events(self, since: str | None = None, *, follow: bool = True, timeout: float | None = None) -> Iterator[Event]:
+    def events(
+        self, since: str | None = None, *, follow: bool = True, timeout: float | None = None, alerts: bool = False
+    ) -> Iterator[Event]:
         """Each event after `since` once, in its camera's order: from now, from an event's id, or from "0".
 
         It ends after `timeout` seconds without one or, unless `follow`, with the last that is stored.
+        `alerts` adds those that rules raise.
         """
-        subscription = Subscription(self.base, self.settings, since)
+        subscription = Subscription(self.base, self.settings, since, alerts)
         return subscription.follow(timeout) if follow else subscription.stored()
 
     def enroll(self, person: str, photo: PhotoSource, *, face: Choice | None = None, strip: bool = False) -> Enrolled:

@@ -98,9 +98,28 @@ class CameraEvent(msgspec.Struct, frozen=True, kw_only=True, tag_field="type", t
     file: str | None = None
 
 
-Event = IdentityEvent | LeftEvent | CameraEvent
+class VisitAlert(TrackEvent, frozen=True, kw_only=True, tag="alert"):
+    """A rule fired for a visit. It has the fields of `event`, which caused it, and is `late` after an outage."""
 
-_decoder = msgspec.json.Decoder(Event)
+    rule: str
+    event: str
+    late: bool = False
+    duration: float | None = None
+
+
+class CameraAlert(CameraEvent, frozen=True, kw_only=True, tag="alert"):
+    """A rule fired for a camera that stays down."""
+
+    rule: str
+    event: str
+    late: bool = False
+
+
+Alert = VisitAlert | CameraAlert
+Event = IdentityEvent | LeftEvent | CameraEvent | Alert
+
+_decoder = msgspec.json.Decoder(IdentityEvent | LeftEvent | CameraEvent | VisitAlert)
+_camera_alerts = msgspec.json.Decoder(CameraAlert)
 
 
 def encode(event: Event) -> bytes:
@@ -109,7 +128,10 @@ def encode(event: Event) -> bytes:
 
 def decode(text: bytes) -> Event:
     """Raises `msgspec.DecodeError` for anything but an event. Unknown fields are ignored."""
-    return _decoder.decode(text)
+    try:
+        return _decoder.decode(text)
+    except msgspec.ValidationError:  # the two kinds of alert share one `type`
+        return _camera_alerts.decode(text)
 
 
 def kind(event: Event) -> str:

@@ -14,6 +14,8 @@ _COMMANDS = {
     "identify": "identify",
     "run": "run",
     "events": "events",
+    "alerts": "alerts",
+    "rules": "alerts",
     "people": "people",
     "review": "review",
     "forget": "forget",

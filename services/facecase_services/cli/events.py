@@ -14,10 +14,11 @@ from facecase_services.lines import event_line
 @click.command("events", short_help="Follow live events, or replay stored ones.")
 @click.option("--since", metavar="ID|0", help="Replay what came after this event, or all that is kept, and exit.")
 @click.option("--follow", is_flag=True, help="After the replay, go on with live events.")
+@click.option("--alerts", is_flag=True, help="Add the alerts that rules raise.")
 @events_option
 @json_option
 @with_settings
-def events_command(settings: Settings, since: str | None, follow: bool, as_json: bool) -> None:
+def events_command(settings: Settings, since: str | None, follow: bool, alerts: bool, as_json: bool) -> None:
     """Follow live events until Ctrl-C, or replay stored ones.
 
     \b
@@ -30,6 +31,6 @@ def events_command(settings: Settings, since: str | None, follow: bool, as_json:
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with contextlib.suppress(KeyboardInterrupt), connect(settings) as client:
-        subscription = Subscription(Store(client), settings, since)
+        subscription = Subscription(Store(client), settings, since, alerts)
         for event in subscription.follow() if follow or since is None else subscription.stored():
             click.echo(events.encode(event) if as_json else event_line(event))

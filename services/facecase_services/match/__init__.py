@@ -8,7 +8,6 @@ from facecase.cases.recogniser import Recogniser
 from facecase.pipeline.match.maintenance import Maintenance
 from facecase.pipeline.wire import TrackedFrame
 from facecase.store.connection import LONGEST_BLOCK
-from facecase.visits.journal import Journal
 from facecase_services.context import Context
 from facecase_services.link import LinkReceiver
 from facecase_services.match import chores
@@ -25,7 +24,7 @@ def serve(context: Context) -> None:
     settings = context.settings
     with open_base(settings) as base:
         recogniser = Recogniser(base, settings, methods.load(settings))
-        publisher = EventPublisher(context, Journal(base, settings), recogniser)
+        publisher = EventPublisher(context, base, recogniser)
         views, receiver = ViewPublisher(context, recogniser.method.extent), LinkReceiver(context, "match", TrackedFrame)
         maintenance = Maintenance(base, settings, recogniser)
         maintenance.catch_up()

@@ -9,6 +9,7 @@ from contextlib import ExitStack
 from facecase.pipeline.sockets import events_url
 from facecase.settings import Settings
 from facecase.settings.links import PROCESSES
+from facecase.settings.sources import is_file
 from facecase_services.child import Orders
 from facecase_services.supervisor import Supervisor
 from facecase_services.supervisor.worker import Worker
@@ -18,7 +19,9 @@ log = logging.getLogger(__name__)
 
 
 def _services(settings: Settings) -> list[str]:
-    needed = {"notify": bool(settings.mqtt or settings.webhooks), "web": settings.http != "off"}
+    # A run of recordings has no news, and must not take the broker's connection from a live run beside it.
+    live = settings.realtime or not settings.cameras or not all(map(is_file, settings.cameras.values()))
+    needed = {"notify": live and bool(settings.mqtt or settings.webhooks), "web": settings.http != "off"}
     return [name for name in PROCESSES if needed.get(name, name not in settings.links.elsewhere)]
 
 

@@ -12,7 +12,7 @@ from fastapi.staticfiles import StaticFiles
 from starlette.requests import ClientDisconnect
 
 from facecase.errors import ConfigError, FacecaseError, Refused
-from facecase_services.web.api import archive, cameras, people, photos, reviews, status, streams, visits
+from facecase_services.web.api import alerts, archive, cameras, people, photos, reviews, rules, status, streams, visits
 from facecase_services.web.api.answers import describe, json_response
 from facecase_services.web.guard import Guard
 from facecase_services.web.photo_worker import SeveralFaces
@@ -36,7 +36,7 @@ def make_app(site: Site) -> FastAPI:
         exception_handlers=dict.fromkeys((FacecaseError, RequestValidationError, ClientDisconnect), _explain),
     )
     app.state.site = site
-    routers = [module.router for module in (status, cameras, streams, visits, reviews, people)]
+    routers = [module.router for module in (status, cameras, streams, visits, reviews, people, alerts, rules)]
     routers += [photos.router(site.settings.web), archive.router(site.settings.web)]
     for router in routers:
         app.include_router(router)

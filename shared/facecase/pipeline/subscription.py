@@ -10,7 +10,7 @@ import zmq
 
 from facecase import events
 from facecase.errors import Unavailable
-from facecase.events import Event
+from facecase.events import Alert, Event
 from facecase.pipeline.sockets import Sockets
 from facecase.settings import Settings
 from facecase.store.store import Store
@@ -29,9 +29,10 @@ log = logging.getLogger(__name__)
 
 
 class Subscription:
-    """The events after `since`: "0", an event's id, a stream id, or None for now."""
+    """The events after `since`: "0", an event's id, a stream id, or None for now. Alerts come on request."""
 
-    def __init__(self, base: Store, settings: Settings, since: str | None = None) -> None:
+    def __init__(self, base: Store, settings: Settings, since: str | None = None, alerts: bool = False) -> None:
+        self._alerts = alerts
         self._base = base
         self._settings = settings
         self._position = position(base, since)
@@ -77,6 +78,8 @@ class Subscription:
             yield event
 
     def _follows_gap(self, event: Event) -> bool:
+        if isinstance(event, Alert):  # it has the `seq` of its cause
+            return False
         return event.id not in self._given and event.seq != self._last_seq.get(event.camera, 0) + 1
 
     def _caught_up(self) -> Iterator[Event]:
@@ -90,9 +93,11 @@ class Subscription:
         self._next_check = time.monotonic() + (_RETRY_AFTER if self._lost else _CHECK_EVERY)
 
     def _take(self, event: Event) -> bool:
-        if event.id in self._given:
+        if event.id in self._given or (isinstance(event, Alert) and not self._alerts):
             return False
-        self._given[event.id], self._last_seq[event.camera] = None, event.seq
+        self._given[event.id] = None
+        if not isinstance(event, Alert):
+            self._last_seq[event.camera] = event.seq
         if len(self._given) > _REMEMBERED:
             self._given.popitem(last=False)
         return True

@@ -6,6 +6,7 @@ import time
 import msgspec
 
 from facecase import events
+from facecase.alerts.records import amend_signatures
 from facecase.archive.exports import UNSPELT, Export
 from facecase.cases.base import CaseBase
 from facecase.cases.edit import Edit
@@ -57,6 +58,7 @@ class _Scrub:
         self._amend_cases()
         self._rebuilder.rebuild(keys.CHANGES, self._sieve_changes)
         self._amend_exports()
+        amend_signatures(self._base, self._signature)
 
     def _amend_exports(self) -> None:
         """An archive that holds other people is still listed when those are forgotten, without the name in its path."""

@@ -14,6 +14,7 @@ from facecase.settings.links import Links
 from facecase.settings.notify import Mqtt, Webhook
 from facecase.settings.pipeline import Camera, CameraName
 from facecase.settings.retention import Backup, Retention
+from facecase.settings.rules import Rule, check_rules
 from facecase.settings.section import Section
 from facecase.settings.web import Web
 
@@ -44,6 +45,10 @@ class Settings(Section, frozen=True):
     web: Web = Web()
     mqtt: Mqtt | None = None
     webhooks: list[Webhook] = []
+    rules: list[Rule] = []
+
+    def __post_init__(self) -> None:
+        check_rules(self.rules)
 
     @property
     def data_folder(self) -> Path:

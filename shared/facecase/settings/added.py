@@ -8,6 +8,7 @@ from facecase.errors import ConfigError
 from facecase.host.files import whole_file
 from facecase.settings import Settings
 from facecase.settings.pipeline import Camera, CameraName
+from facecase.settings.sources import is_file
 
 
 def added_cameras(settings: Settings) -> dict[str, Camera]:
@@ -18,6 +19,12 @@ def added_cameras(settings: Settings) -> dict[str, Camera]:
         return {}
     except msgspec.DecodeError as error:
         raise ConfigError(f"{path} is damaged: {error}. Mend or delete it") from None
+
+
+def live_cameras(settings: Settings) -> set[str]:
+    """The names of this run's cameras, without its recordings."""
+    own = added_cameras(settings) | settings.cameras
+    return {name for name, camera in own.items() if settings.realtime or not is_file(camera)}
 
 
 def save_cameras(settings: Settings, cameras: dict[str, Camera]) -> None:

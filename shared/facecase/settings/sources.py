@@ -41,6 +41,12 @@ def source(camera: Camera, substream: bool = False) -> Source:
     return _file(text)
 
 
+def is_file(camera: Camera) -> bool:
+    """It needs no password file, and refuses no URL."""
+    text = camera.url.strip()
+    return url["scheme"].lower() == "file" if (url := _URL.fullmatch(text)) else not _WEBCAM.fullmatch(text)
+
+
 def _file(text: str) -> Source:
     path = Path(text).expanduser()
     if re.search(r"[@=]|^(rtsp|rtmp|http)s?:", text, re.IGNORECASE) and not path.is_file():

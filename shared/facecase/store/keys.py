@@ -25,6 +25,11 @@ QUEUE = "facecase:queue"
 WAITING = "facecase:waiting"
 UNGROUPED = "facecase:ungrouped"
 
+RULES = "facecase:rules"
+ALERTS = "facecase:alerts"
+OPEN_ALERTS = "facecase:open-alerts"
+ACKNOWLEDGED = "facecase:acknowledged"
+
 REVIEWS = "facecase:reviews"
 RESULTS = "facecase:review-results"
 
@@ -63,6 +68,10 @@ def timeline(subject: str, camera: str | None = None) -> str:
 
 def group(group_id: str) -> str:
     return f"facecase:group:{group_id}"
+
+
+def cooldown(digest: str) -> str:
+    return f"facecase:cooldown:{digest}"
 
 
 def outcome(review_id: str) -> str:

@@ -12,7 +12,7 @@ from facecase.cases.base import CaseBase
 from facecase.cases.crops import Crop
 from facecase.cases.decision import MARGIN
 from facecase.cases.records import seconds
-from facecase.events import Event, TrackEvent
+from facecase.events import Event, TrackEvent, VisitAlert
 from facecase.methods import Description, Method, scores
 from facecase.settings import Settings
 from facecase.store import keys
@@ -73,6 +73,8 @@ class Journal:
                 drop_visit(pipe, old)
             return None
         event = without(event, forgotten)
+        if isinstance(event, VisitAlert):  # it repeats an earlier event, and changes nothing about the visit
+            return event
         if visit and (hours := self._settings.retention.crop_hours):
             has_crop = True
             kept = self._kept_look(visit)

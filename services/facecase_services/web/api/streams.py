@@ -13,6 +13,7 @@ from fastapi.sse import KEEPALIVE_COMMENT, EventSourceResponse, format_sse_event
 from starlette.types import Send
 
 from facecase.errors import Unavailable
+from facecase.events import Alert
 from facecase.visits.replay import events_after, position
 from facecase_services.web.api.answers import answers
 from facecase_services.web.api.cameras import CameraState, camera_state
@@ -46,13 +47,15 @@ def follow_events(
     site: TheSite,
     since: str | None = None,
     follow: bool = True,
+    alerts: bool = False,
     last_event_id: Annotated[str | None, Header()] = None,
 ) -> Response:
     """The events of all hosts, from now or after `since`: 0, an event's id, or a message's.
 
     A client that reconnects with Last-Event-ID misses nothing. With follow=false the stream ends at the present.
+    With alerts=true it also has the alerts that rules raise.
     """
-    return _Stream(request, site, _events(site, position(site.base, last_event_id or since), follow))
+    return _Stream(request, site, _events(site, position(site.base, last_event_id or since), follow, alerts))
 
 
 @router.get("/live", response_class=Response, responses=_DOCUMENTED)
@@ -80,13 +83,13 @@ async def preview_cameras(site: TheSite, camera: str | None = None, after: float
     return Previews(shown, time.time())
 
 
-async def _events(site: Site, after: str, follow: bool) -> AsyncGenerator[bytes]:
+async def _events(site: Site, after: str, follow: bool, alerts: bool) -> AsyncGenerator[bytes]:
     yield format_sse_event(id=after, retry=1000)  # so that a client can resume before its first event too
     while True:
         end, events = await anyio.to_thread.run_sync(events_after, site.base, after, 200, follow, limiter=_readers)
         if end == after and not follow:
             return
-        yield b"".join(_message(event, entry) for entry, event in events)
+        yield b"".join(_message(event, entry) for entry, event in events if alerts or not isinstance(event, Alert))
         after = end
 
 
