@@ -15,11 +15,13 @@ def client(settings):
         yield client
 
 
-def test_one_photo_under_two_names_gets_a_warning_until_they_are_merged(client):
+def test_one_photo_under_two_names_is_refused_until_they_are_merged(client):
     photo = portrait(GRACE)
     first = client.enroll_all([(GRACE, photo), (GRACE, photo), (EILEEN, portrait(EILEEN))])
     assert [each.note for each in first] == [None] * 3
-    assert client.enroll("G. Hopper", photo).note.startswith(f"also enrolled as {GRACE}, which")
+    with pytest.raises(facecase.Doubtful, match=f"this very photo is enrolled as {GRACE}"):
+        client.enroll("G. Hopper", photo)
+    assert client.enroll("G. Hopper", photo, force=True).note.startswith("kept by force")
     assert client.identify(photo)[0].status == "unclear"
     people.merge(client.base, GRACE, "G. Hopper")
     assert client.enroll("G. Hopper", photo).note is None

@@ -60,12 +60,21 @@ def test_an_empty_picture_of_any_shape_has_no_face(detector, shape):
     assert find_faces(Photo(np.zeros((*shape, 3), np.uint8)), detector) == []
 
 
+@pytest.mark.parametrize("quarters", [1, 2, 3])
+def test_a_turned_photo_gives_an_upright_face_and_its_place_in_the_photo_as_given(detector, plain, quarters):
+    marked = np.zeros(GRACE.shape[:2], bool)
+    marked[tuple(plain.detection.landmarks[0, ::-1].astype(int))] = True
+    (found,) = find_faces(Photo(np.rot90(GRACE, quarters).copy()), detector)
+    assert found.turned == 90 * quarters and np.array_equal(found.face.image, plain.face.image)
+    assert found.detection.landmarks[0, ::-1] == pytest.approx(np.argwhere(np.rot90(marked, quarters))[0], abs=1.5)
+
+
 def test_between_similar_faces_the_user_chooses(detector):
     photo = Photo(
         scene((1000, 400), [("Grace Hopper", 0.9, 0, 0), ("Grace Hopper", 0.9, 380, 0), ("Grace Hopper", 1.1, 700, 0)])
     )
     faces = find_faces(photo, detector)
-    with pytest.raises(Refused, match=r"3 faces of similar size.*--face"):
+    with pytest.raises(Refused, match=r"3 faces.*--face"):
         choose(faces, photo)
     thirds = [choose(faces, photo, choice).detection.centre[0] // 333 for choice in ("largest", "central", 1, 2, 3)]
     assert thirds == [2, 1, 0, 1, 2]
@@ -82,13 +91,17 @@ def test_a_face_in_the_background_needs_no_choice(detector):
 @pytest.mark.parametrize(
     ("places", "subject"),
     [
-        ([(150, 100), (-20, 110)], 0),  # a portrait, and a bystander
-        ([(150, 100), (290, 140)], 0),
+        ([(150, 100), (-20, 110)], None),  # a portrait, and a clear face at the edge
+        ([(150, 100), (290, 140)], None),
+        ([(150, 100), (-40, 95)], 0),  # the other is cut off
+        ([(150, 100), (20, 62)], None),
+        ([(150, 100), (20, 40)], 0),
+        ([(180, 40), (10, 130)], None),  # a passer-by, close to the camera
         ([(150, 100), (30, 100)], None),  # two whole faces, of which one happens to be central
         ([(150, 100), (30, 100), (270, 100)], None),
         ([(150, 100), (-70, 210)], None),  # a portrait, behind a much larger face
         ([(220, 80), (-10, 130)], None),  # the largest face is a bystander's
-        ([(220, 80), (40, 130)], 1),
+        ([(220, 80), (40, 130)], None),
         ([(200, 30), (0, 150)], 1),  # a selfie
     ],
 )

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 import click
 import msgspec
 
-from facecase.errors import Refused
+from facecase.enrolling.enrolled import Enrolled
+from facecase.errors import Doubtful, Refused
 from facecase.names import clean_name
 from facecase.settings import Settings
 from facecase_services.cli.batch import Batch, face_option, json_path, paths_argument, strip_option
@@ -18,14 +19,23 @@ if TYPE_CHECKING:
 
 @click.command("enroll", short_help="Add photos of people to the case base.")
 @paths_argument
-@click.option("--name", help="Every photo shows this person: a name, or an id from `facecase people`.")
+@click.option("--name", help="Every photo shows this person: a name, a ref, or an id from `facecase people`.")
+@click.option("--new", is_flag=True, help="They are a new person, even if someone has that name already.")
 @face_option
+@click.option("--force", is_flag=True, help="Keep a face even if it seems to be someone else's.")
 @strip_option
 @method_option
 @json_option
 @with_settings
 def enroll_command(
-    settings: Settings, paths: tuple[Path, ...], name: str | None, face: "Choice | None", strip: bool, as_json: bool
+    settings: Settings,
+    paths: tuple[Path, ...],
+    name: str | None,
+    face: "Choice | None",
+    new: bool,
+    force: bool,
+    strip: bool,
+    as_json: bool,
 ) -> None:
     """Add photos of people to the case base. One photo a person is enough.
 
@@ -42,8 +52,8 @@ def enroll_command(
     photos = _labelled(paths, name, batch)
     people, added, known = {}, 0, 0
     with Client.of(settings) as client:
-        results = client.enroll_each(photos, face=face, strip=strip)
-        for file, enrolled in batch.accepted([file for _, file in photos], results):
+        results = client.enroll_each(photos, face=face, strip=strip, force=force, new=new)
+        for file, enrolled in batch.accepted([file for _, file in photos], map(_advised, results)):
             if enrolled.new_case:
                 people[enrolled.person_id] = enrolled.person
             added, known = added + enrolled.new_case, known + (not enrolled.new_case)
@@ -54,6 +64,10 @@ def enroll_command(
     if not as_json:
         batch.say(_summary(list(people.values()), added, known, batch.refused))
     batch.finish()
+
+
+def _advised(result: Enrolled | Refused) -> Enrolled | Refused:
+    return Refused(f"{result}: --force enrols it anyway") if isinstance(result, Doubtful) else result
 
 
 def _summary(names: list[str], added: int, known: int, refused: int) -> str:

@@ -1,40 +1,60 @@
 """The far side of `photo_worker`. Its standard input is the connection, whose end ends it."""
 
 import contextlib
+import os
 from multiprocessing.connection import Connection
+from multiprocessing.reduction import recv_handle
+from typing import IO
 
 import msgspec
 
 from facecase.cases.crops import Crop
 from facecase.client import Client
-from facecase.errors import FacecaseError, Refused, Unavailable
+from facecase.enrolling.enrolled import Enrolled
+from facecase.enrolling.packed import packed_files
+from facecase.errors import Doubtful, FacecaseError, Refused, Unavailable
 from facecase.privacy.forgetting import forget
 from facecase.settings import Settings
-from facecase.vision.finding import Ambiguous
+from facecase.vision.finding import Ambiguous, from_the_left
 from facecase.vision.photos import read_photo
-from facecase_services.web.photo_worker import Enrol, Forget, Identify, Job, Reply
+from facecase_services.web.photo_worker import Enrol, Forget, Identify, Job, PhotoResult, Reply
 
 
-def _do(client: Client, job: Job) -> Reply:
+def _do(client: Client, job: Job, file: IO[bytes] | None) -> Reply:
     try:
         if isinstance(job, Forget):
             return Reply(msgspec.json.encode(forget(client.base, client.settings, job.person_id, job.by)))
         if isinstance(job, Identify):
             return Reply(msgspec.json.encode(client.identify(job.photo)))
-        return _enrol(client, job)
+        return _enrol_all(client, job, file) if file else _enrol(client, job, job.photo or b"")
     except Refused as refusal:
-        return Reply(refused=str(refusal))
+        return Reply(refused=str(refusal), forcible=isinstance(refusal, Doubtful))
 
 
-def _enrol(client: Client, job: Enrol) -> Reply:
-    (result,) = client.enroll_each([(job.person, job.photo)], face=job.face, by=job.by)
+def _enrol(client: Client, job: Enrol, photo: bytes) -> Reply:
+    (result,) = client.enroll_each([(job.person, photo)], face=job.face, force=job.force, new=job.new, by=job.by)
     if not isinstance(result, Refused):
-        note = result.note and result.note.replace("--face", "the API's `face`")
-        return Reply(msgspec.json.encode(msgspec.structs.replace(result, note=note)))
+        return Reply(msgspec.json.encode(result))
     if not isinstance(result, Ambiguous):
         raise result
-    faces = sorted(client.examiner.faces(read_photo(job.photo)), key=lambda found: found.detection.centre)
+    picture = read_photo(photo)
+    faces = from_the_left(client.examiner.faces(picture), picture)
     return Reply(refused=str(result), faces=[Crop.of(found.face).jpeg for found in faces])
+
+
+def _enrol_all(client: Client, job: Enrol, file: IO[bytes]) -> Reply:
+    files = packed_files(file)
+    photos = ((job.person, read) for read in files.values())
+    results = client.enroll_each(photos, face=job.face, force=job.force, new=job.new, by=job.by)
+    return Reply(msgspec.json.encode(list(map(_result, files, results))))
+
+
+def _result(file: str, result: Enrolled | Refused) -> PhotoResult:
+    if isinstance(result, Ambiguous):
+        return PhotoResult(file, detail="it shows several faces: send it alone to choose one")
+    if isinstance(result, Refused):
+        return PhotoResult(file, detail=str(result), forcible=isinstance(result, Doubtful))
+    return PhotoResult(file, result)
 
 
 def _main() -> None:
@@ -47,11 +67,13 @@ def _main() -> None:
                     if client:
                         client.refresh()
             job = msgspec.msgpack.decode(connection.recv_bytes(), type=Job)
-            try:
-                client = client or stack.enter_context(Client.of(settings))
-                reply = _do(client, job)
-            except FacecaseError as error:
-                reply = Reply(unavailable=str(error))
+            has_file = isinstance(job, Enrol) and job.photo is None
+            with os.fdopen(recv_handle(connection), "rb") if has_file else contextlib.nullcontext() as file:
+                try:
+                    client = client or stack.enter_context(Client.of(settings))
+                    reply = _do(client, job, file)
+                except FacecaseError as error:
+                    reply = Reply(unavailable=str(error))
             connection.send_bytes(msgspec.msgpack.encode(reply))
 
 

@@ -8,11 +8,13 @@ import subprocess
 import sys
 import threading
 from multiprocessing.connection import Connection
-from typing import Literal
+from multiprocessing.reduction import send_handle
+from typing import IO, Literal
 
 import msgspec
 
-from facecase.errors import Refused, Unavailable
+from facecase.enrolling.enrolled import Enrolled
+from facecase.errors import Doubtful, Refused, Unavailable
 from facecase.settings import Settings
 
 _IDLE = 60
@@ -23,10 +25,23 @@ class Identify(msgspec.Struct, tag=True):
 
 
 class Enrol(msgspec.Struct, tag=True):
-    photo: bytes
+    """Without a `photo`, the job's file is a ZIP of photos."""
+
+    photo: bytes | None
     person: str
-    face: Literal["largest", "central"] | int | None
+    face: Literal["largest", "central", "ask"] | int | None
     by: str
+    force: bool = False
+    new: bool = False
+
+
+class PhotoResult(msgspec.Struct):
+    """What became of one file: `enrolled`, or refused for `detail`. `forcible` says that `force` would take it."""
+
+    file: str
+    enrolled: Enrolled | None = None
+    detail: str | None = None
+    forcible: bool = False
 
 
 class Forget(msgspec.Struct, tag=True):
@@ -42,6 +57,7 @@ class Reply(msgspec.Struct):
 
     answer: bytes = b""
     refused: str | None = None
+    forcible: bool = False
     faces: list[bytes] = []
     unavailable: str | None = None
 
@@ -61,13 +77,16 @@ class PhotoWorker:
         self._running: tuple[subprocess.Popen[bytes], Connection] | None = None
         self._timer = threading.Timer(idle, self.close)
 
-    def do(self, job: Job) -> bytes:
-        """The job's answer, as JSON."""
+    def do(self, job: Job, file: IO[bytes] | None = None) -> bytes:
+        """The job's answer, as JSON. `file` is handed over open, for an upload that is too large to copy."""
         with self._lock:
             self._timer.cancel()
             try:
                 connection = self._connection()
                 connection.send_bytes(msgspec.msgpack.encode(job))
+                if file:
+                    file.flush()
+                    send_handle(connection, file.fileno(), 0)
                 reply = msgspec.msgpack.decode(connection.recv_bytes(), type=Reply)
             except (EOFError, OSError):
                 self.close()
@@ -78,7 +97,7 @@ class PhotoWorker:
         if reply.unavailable:
             raise Unavailable(reply.unavailable)
         if reply.refused:
-            raise SeveralFaces(reply.faces) if reply.faces else Refused(reply.refused)
+            raise SeveralFaces(reply.faces) if reply.faces else (Doubtful if reply.forcible else Refused)(reply.refused)
         return reply.answer
 
     def _connection(self) -> Connection:

@@ -34,7 +34,8 @@ class NewCase:
     """A face to keep for `person`: an id, a ref, or a name, which makes a new person if nobody has it.
 
     `origin` says where it came from, such as a file's path. `fingerprint` tells one photo from another, and by
-    default comes from the face's pixels. Without a `description`, each matcher makes its own.
+    default comes from the face's pixels. Without a `description`, each matcher makes its own. A new person
+    gets the id `new_id`, if that is given. With `namesake` they are new even if someone has the name.
     """
 
     person: str
@@ -43,6 +44,8 @@ class NewCase:
     method_key: str = ""
     origin: str = ""
     fingerprint: str | None = None
+    new_id: str | None = None
+    namesake: bool = False
 
 
 @dataclass(frozen=True)
@@ -96,10 +99,10 @@ class CaseBase(Store):
             photos: dict[str, dict[str, str]] = {}
 
             def add(new: NewCase, crop: Crop) -> Added:
-                found = made.get(name_key(new.person)) or self.lookup(new.person)
+                found = made.get(name_key(new.person)) or self.lookup((new.namesake and new.new_id) or new.person)
                 if not found and _is_id(new.person) and self.forgotten([new.person]):
                     raise Refused("its person has been forgotten")
-                person = found or Person(new_id(), new_name(new.person), now())
+                person = found or Person(new.new_id or new_id(), new_name(new.person), now())
                 if not found:
                     edit.put_person(made.setdefault(name_key(new.person), person))
                 if person.person_id not in photos:
@@ -152,6 +155,12 @@ class CaseBase(Store):
         """Everyone of this name, in any Unicode form or letter case."""
         key = name_key(name)
         return self._listed(self.texts("ZRANGE", keys.NAMES, f"[{key}\0", f"({key}\1", "BYLEX"))
+
+    def starting_with(self, text: str) -> dict[str, str]:
+        """The `name_key` of everyone whose name begins with `text`, by id."""
+        key = name_key(text).encode()
+        entries = self.texts("ZRANGE", keys.NAMES, b"[" + key, b"(" + key + b"\xff", "BYLEX")
+        return {person_id: name for name, _, person_id in (entry.rpartition("\0") for entry in entries)}
 
     def with_ref(self, ref: str) -> Person | None:
         """The person who has this ref, in any letter case."""

@@ -1,22 +1,57 @@
 """Adds photos of people to the case base."""
 
-import os
+import itertools
+import math
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 
-from facecase.cases.base import Added, CaseBase, NewCase
-from facecase.cases.crops import fingerprint
-from facecase.cases.records import Person
+from facecase.cases import people
+from facecase.cases.base import Added, CaseBase, NewCase, new_name
+from facecase.cases.recogniser import Recogniser
+from facecase.enrolling.agreement import agreeing
+from facecase.enrolling.check import FaceCheck, Likeness, Match, SomeoneElse
 from facecase.enrolling.enrolled import Enrolled
-from facecase.errors import Refused
+from facecase.enrolling.offered import OfferedFace, offered_face, origin_of
+from facecase.errors import Doubtful, Refused
+from facecase.events import new_id
 from facecase.host.parallel import in_order
 from facecase.methods.examiner import Examiner
 from facecase.names import clean_name, name_key
 from facecase.store.store import batches
-from facecase.vision.finding import Choice, choose, rivals
+from facecase.vision.finding import Choice
+from facecase.vision.labels import unnumbered
 from facecase.vision.photos import PhotoSource, read_photo
 
 _BATCH = 32
+
+_MOST_HELD = 200
+"""Whether a folder shows one person is judged by this many of its photos."""
+
+_NUMBERED_ALIKE = 4.0
+"""The strength from which Ada_2 is Ada_1. It grows with the number of people whose names differ only by a number."""
+
+
+@dataclass
+class _Subject:
+    """Whom a label means. `stored` is false until the base has them."""
+
+    person_id: str
+    name: str
+    stored: bool
+    namesake: bool = False
+
+
+@dataclass
+class _Photo:
+    """A photo on its way into the base. `place` is its position among those given."""
+
+    place: int
+    origin: str
+    faces: list[OfferedFace] = field(default_factory=list)
+    subject: _Subject | None = None
+    notes: list[str] = field(default_factory=list)
+    refusal: Refused | None = None
 
 
 def enroll(
@@ -26,64 +61,199 @@ def enroll(
     face: Choice | None = None,
     strip: bool = False,
     by: str | None = None,
+    force: bool = False,
+    new: bool = False,
+    recogniser: Recogniser | None = None,
 ) -> Iterator[Enrolled | Refused]:
-    """Stores each photo for its person, who is a name or an id. One result a photo, in order, once it is stored.
+    """Stores each photo for its person, who is a name, a ref or an id. One result a photo, in order, once it is stored.
 
-    A name stays with the person whom it meant at first, so someone who is forgotten meanwhile does not come back.
+    A face that does not seem to be its person's is `Doubtful`, unless `force` is set. `new` makes a new person of
+    each name. A name stays with the person whom it meant at first, so someone forgotten meanwhile does not come back.
     """
     photos = list(photos)
-    ids, shared = _who_is_meant(base, (label for label, _ in photos))
+    places: dict[str, list[int]] = defaultdict(list)
+    for place, (label, _) in enumerate(photos):
+        places[name_key(label)].append(place)
+    if recogniser is None:
+        recogniser = Recogniser(base, examiner.settings, examiner.method)
+    recogniser.refresh()
+    enrolment = _Enrolment(base, examiner, recogniser, force, by)
+    subjects = {key: enrolment.subject(photos[theirs[0]][0], new) for key, theirs in places.items()}
 
-    def prepare(labelled: tuple[str, PhotoSource]) -> tuple[NewCase, list[str]]:
-        person, source = clean_name(labelled[0]), labelled[1]
-        if reason := shared.get(name_key(person)):
-            raise Refused(reason)
-        photo = read_photo(source)
-        pixels = fingerprint(photo.at_least(0)[0].tobytes())
-        faces = examiner.faces(photo, strip)
-        chosen = choose(faces, photo, face)
-        probe = examiner.describe(chosen.face)
-        notes = [f"a poor photo ({probe.reason}): add a better one"] if probe.reason else []
-        if face is None and (others := rivals(faces, chosen)):
-            notes.append(f"{len(others) + 1} faces of similar size: took the central one, and --face chooses another")
-        # Unlike the crop's pixels, this stays the same under another detector.
-        mark = fingerprint(f"{pixels} {[each is chosen for each in faces].index(True)}".encode())
-        origin = os.fspath(source) if isinstance(source, str | os.PathLike) else "a photo"
-        return NewCase(person, chosen.face, probe.description, examiner.method.key, origin, mark), notes
+    def examine(place: int) -> list[OfferedFace]:
+        label, source = photos[place]
+        if isinstance(subject := subjects[name_key(label)], Refused):
+            raise subject
+        return [offered_face(examiner, read_photo(source), face, strip)]
 
-    for batch in batches(in_order(prepare, photos), _BATCH):
-        cases = [each[0] for each in batch if not isinstance(each, Refused)]
-        cases = [replace(case, person=ids.get(name_key(case.person), case.person)) for case in cases]
-        stored = iter(base.add_cases(cases, by))
-        holders = base.holders(case.fingerprint for case in cases if case.fingerprint)
-        for each in batch:
-            if isinstance(each, Refused):
-                yield each
-            elif isinstance(added := next(stored), Refused):
-                yield added
-            else:
-                case, notes = each
-                ids[name_key(case.person)] = added.person.person_id
-                yield _enrolled(added, notes, holders.get(case.fingerprint or "", set()))
+    def judged() -> Iterator[_Photo]:
+        examined = in_order(examine, itertools.chain.from_iterable(places.values()))
+        for key, theirs in places.items():
+            for held in batches(zip(theirs, examined, strict=False), _MOST_HELD):
+                group = [_photo(place, photos[place][1], faces) for place, faces in held]
+                if not isinstance(subject := subjects[key], Refused):
+                    enrolment.judge(subject, [each for each in group if not each.refusal], len(theirs) == 1)
+                yield from group
+
+    results: dict[int, Enrolled | Refused] = {}
+    following = 0
+    for batch in batches(judged(), _BATCH):
+        results |= enrolment.store(batch)
+        while following in results:
+            yield results.pop(following)
+            following += 1
 
 
-def _enrolled(added: Added, notes: list[str], holders: set[Person]) -> Enrolled:
-    """`holders` are all who have this photo."""
-    person = added.person
-    if others := [other.name for other in holders if other.person_id != person.person_id]:
-        whom = min(others) + (f" and {len(others) - 1} more" if len(others) > 1 else "")
-        notes = [*notes, f"also enrolled as {whom}, which leaves this face unclear: merge them, or remove a case"]
-    note = "; ".join(notes) or None
-    return Enrolled(person.name, person.person_id, added.case_id, added.new_person, added.new_case, note)
+def _photo(place: int, source: PhotoSource, faces: list[OfferedFace] | Refused) -> _Photo:
+    if isinstance(faces, Refused):
+        return _Photo(place, origin_of(source), refusal=faces)
+    notes = [f"a poor photo ({faces[0].poor}): add a better one"] if faces[0].poor else []
+    return _Photo(place, origin_of(source), faces, notes=notes)
 
 
-def _who_is_meant(base: CaseBase, labels: Iterable[str]) -> tuple[dict[str, str], dict[str, str]]:
-    """By name key: the id of each label's person where they exist, and why a label that namesakes share is refused."""
-    ids, shared = {}, {}
-    for key, label in {name_key(label): label for label in labels}.items():
+class _Enrolment:
+    """One run of `enroll`: what it has accepted so far counts as enrolled, whether or not it is stored yet."""
+
+    def __init__(self, base: CaseBase, examiner: Examiner, recogniser: Recogniser, force: bool, by: str | None) -> None:
+        self._base = base
+        self._method_key = examiner.method.key
+        self._check = FaceCheck(base, examiner.settings, recogniser)
+        self._force = force
+        self._by = by
+        self._accepted: dict[str, _Subject] = {}
+        self._holders: dict[str, dict[str, str]] = defaultdict(dict)
+        self._assorted: set[str] = set()
+        self._families: dict[str, set[str]] = {}
+        self._renamed: dict[str, str] = {}
+
+    def subject(self, label: str, new: bool) -> _Subject | Refused:
         try:
-            if person := base.lookup(label):
-                ids[key] = person.person_id
+            if not new and (person := self._base.lookup(clean_name(label))):
+                return _Subject(person.person_id, person.name, True)
+            return _Subject(new_id(), new_name(label), False, new)
         except Refused as refusal:
-            shared[key] = str(refusal)
-    return ids, shared
+            return refusal
+
+    def judge(self, subject: _Subject, photos: list[_Photo], alone: bool) -> None:
+        """Gives each photo of one label its subject or its refusal. `alone` says that the label has no other photo."""
+        if not photos:
+            return
+        seen = [self._check.likeness(photo.faces[0].face, photo.faces[0].description) for photo in photos]
+        order = list(range(len(photos)))
+        new = not subject.stored and subject.person_id not in self._accepted
+        if new and alone and not subject.namesake:
+            subject = self._same_but_for_a_number(subject, photos[0], seen[0]) or subject
+        elif len(photos) > 1 and (new or not self._has_faces(subject)):
+            core, one_person = agreeing(self._check, seen)
+            order.sort(key=lambda place: place not in core)
+            if not one_person:
+                self._assorted.add(subject.person_id)
+            elif not self._force and (other := self._mostly_someone_else([seen[place] for place in core])):
+                for photo in photos:
+                    photo.refusal = other
+                return
+        for place in order:
+            self._judge(subject, photos[place], seen[place])
+
+    def _has_faces(self, subject: _Subject) -> bool:
+        return subject.person_id in self._accepted or bool(self._base.fingerprints(subject.person_id))
+
+    def _judge(self, subject: _Subject, photo: _Photo, likeness: Likeness) -> None:
+        mark = photo.faces[0].fingerprint
+        holders = self._holders_of(mark)
+        if subject.person_id not in holders:
+            try:
+                if subject.person_id in self._assorted:
+                    raise Doubtful("the photos under this name show different people")
+                if holders:
+                    person_id, name = min(holders.items())
+                    raise SomeoneElse(f"this very photo is enrolled as {name} ({person_id})")
+                self._check.judge(likeness, subject.person_id, self._check.matches(likeness))
+            except Doubtful as doubt:
+                if not self._force:
+                    photo.refusal = doubt.with_traceback(None)
+                    return
+                photo.notes.append(f"kept by force, though {doubt}")
+            self._family(subject.name).add(subject.person_id)
+            self._check.admit(likeness, subject.person_id, subject.name)
+            self._holders[mark][subject.person_id] = subject.name
+            self._accepted[subject.person_id] = subject
+        photo.subject = subject
+
+    def _holders_of(self, mark: str) -> dict[str, str]:
+        """The names, by id, of all who have this very photo."""
+        stored = self._base.holders([mark]).get(mark, ())
+        return {person.person_id: person.name for person in stored if not person.unlisted} | self._holders.get(mark, {})
+
+    def _mostly_someone_else(self, faces: list[Likeness]) -> Doubtful | None:
+        """Else the few that match less plainly would become a second person with that face."""
+        doubts = []
+        for face in faces:
+            try:
+                self._check.judge(face, None, self._check.matches(face))
+            except Doubtful as doubt:
+                doubts.append(doubt.with_traceback(None))
+        return doubts[0] if 2 * len(doubts) >= len(faces) else None
+
+    def _same_but_for_a_number(self, subject: _Subject, photo: _Photo, likeness: Likeness) -> _Subject | None:
+        """The person who has this face, and this name apart from a suffix such as _2."""
+        stem = unnumbered(subject.name)
+        holders = [Match(*holder, math.inf) for holder in self._holders_of(photo.faces[0].fingerprint).items()]
+        best = next(iter(holders or self._check.matches(likeness)), None)
+        if not best or name_key(unnumbered(best.name)) != name_key(stem):
+            return None
+        family = len(self._family(stem) | {best.person_id})
+        if best.strength < _NUMBERED_ALIKE + 1.5 * math.log10(family):
+            return None
+        if family == 1 and not holders and name_key(best.name) != name_key(stem):
+            self._renamed[best.person_id] = unnumbered(best.name)
+        return self._accepted.get(best.person_id) or _Subject(best.person_id, best.name, True)
+
+    def _family(self, name: str) -> set[str]:
+        """The ids of the people who have this name, but for a number."""
+        if (stem := name_key(unnumbered(name))) not in self._families:
+            stored = self._base.starting_with(stem)
+            self._families[stem] = {person_id for person_id, key in stored.items() if unnumbered(key) == stem}
+        return self._families[stem]
+
+    def store(self, photos: list[_Photo]) -> dict[int, Enrolled | Refused]:
+        """Each photo's result, by its place."""
+        cases = [
+            NewCase(
+                subject.person_id if subject.stored else subject.name,
+                each.face,
+                each.description,
+                self._method_key,
+                photo.origin,
+                each.fingerprint,
+                subject.person_id,
+                subject.namesake,
+            )
+            for photo in photos
+            if (subject := photo.subject)
+            for each in photo.faces
+        ]
+        stored = iter(self._base.add_cases(cases, self._by))
+        results: dict[int, Enrolled | Refused] = {}
+        for photo in photos:
+            if photo.refusal:
+                results[photo.place] = photo.refusal
+                continue
+            assert photo.subject
+            outcomes = list(itertools.islice(stored, len(photo.faces)))
+            if isinstance(first := outcomes[0], Refused):
+                results[photo.place] = first
+                continue
+            photo.subject.person_id, photo.subject.stored = first.person.person_id, True
+            added = self._without_number(photo.subject, first)
+            note = "; ".join(photo.notes) or None
+            results[photo.place] = Enrolled(
+                added.person.name, added.person.person_id, added.case_id, added.new_person, added.new_case, note
+            )
+        return results
+
+    def _without_number(self, subject: _Subject, added: Added) -> Added:
+        """Ada_1 becomes Ada once Ada_2 has joined her. A name that a site keeps with a ref is left alone."""
+        if not (name := self._renamed.get(subject.person_id)) or added.person.ref:
+            return added
+        return replace(added, person=people.rename(self._base, subject.person_id, name, self._by))

@@ -35,6 +35,7 @@ class Examiner:
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
+        self.settings = settings
         self.method = methods.load(settings)
         self._detector = load_detector(settings)
         self._describer = self.method.describer()

@@ -2,6 +2,7 @@
 
 import itertools
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -14,8 +15,8 @@ from facecase.vision.face import Detection, Face, cut, shrink
 from facecase.vision.photos import FIRST_SIDE, Photo
 from facecase.vision.yunet import strongest
 
-Choice = Literal["largest", "central"] | int
-"""Which face of a photo is meant. A number counts from the left, starting at 1."""
+Choice = Literal["largest", "central", "ask"] | int
+"""Which face of a photo is meant. A number counts from the left, starting at 1. `ask` takes only a lone face."""
 
 _SMALLEST_FACE = 24
 _FACES_ACROSS = 32
@@ -32,7 +33,13 @@ _GOOD_WIDTHS = (1.0, 2.5)
 _WHOLE_WIDTHS = (2, 3, 4)
 """A face may fill its photo, which is tried with a margin at these multiples of the best width, until one is found."""
 
-_SIMILAR_WIDTH = 0.7
+_BACKGROUND = 0.45
+"""A face narrower than this share of the largest is in the background."""
+
+_SURELY_UPRIGHT = 0.905
+_UPRIGHT = 0.89
+_LEAD = 0.03
+"""Confidences. YuNet also finds faces that lie sideways or upside down, with useless landmarks, but is less sure."""
 
 
 class Ambiguous(Refused):
@@ -41,10 +48,14 @@ class Ambiguous(Refused):
 
 @dataclass(frozen=True, slots=True)
 class Found:
-    """A face, and where it is in the photo's own pixels."""
+    """A face, and where it is in the photo's own pixels.
+
+    `turned` is how many degrees clockwise the photo was turned to make `face` upright. `detection` is not turned.
+    """
 
     detection: Detection
     face: Face
+    turned: int = 0
 
     @property
     def width(self) -> float:
@@ -52,7 +63,46 @@ class Found:
 
 
 def find_faces(photo: Photo, detector: Detector) -> list[Found]:
-    """Every face, largest first."""
+    """Every face, largest first. A photo whose faces lie sideways or upside down is turned upright for them."""
+    found = _upright_faces(photo, detector)
+    confidence = _confidence(each.detection for each in found)
+    if confidence >= _SURELY_UPRIGHT:
+        return found
+    glimpses = {
+        degrees: _confidence(each for each, _ in _survey(photo.turned(degrees), detector, finely=False))
+        for degrees in (90, 180, 270)
+    }
+    degrees = max(glimpses, key=lambda each: glimpses[each])
+    if glimpses[degrees] <= confidence:
+        return found
+    upright = photo.turned(degrees)
+    turned = _upright_faces(upright, detector)
+    if _confidence(each.detection for each in turned) < max(_UPRIGHT, confidence + _LEAD):
+        return found
+    return [Found(_turned(each.detection, upright, 360 - degrees), each.face, degrees) for each in turned]
+
+
+def _confidence(detections: Iterable[Detection]) -> float:
+    return max((each.confidence for each in detections), default=0.0)
+
+
+def _turned(detection: Detection, photo: Photo, degrees: int) -> Detection:
+    """Where a face is once its photo has been turned clockwise."""
+    width, height = photo.width, photo.height
+    for _ in range(degrees // 90):
+        (x, y, across, down), points = detection.box, detection.landmarks
+        landmarks = np.stack([height - points[:, 1], points[:, 0]], 1)
+        detection = replace(detection, box=(height - y - down, x, down, across), landmarks=landmarks)
+        width, height = height, width
+    return detection
+
+
+def from_the_left(faces: list[Found], photo: Photo) -> list[Found]:
+    """The faces in the order in which a `Choice` counts them: from the left of the upright picture."""
+    return sorted(faces, key=lambda each: _turned(each.detection, photo, each.turned).centre)
+
+
+def _upright_faces(photo: Photo, detector: Detector) -> list[Found]:
     surveyed = _survey(photo, detector)
     if not surveyed:
         return []
@@ -67,49 +117,43 @@ def find_faces(photo: Photo, detector: Detector) -> list[Found]:
 
 def choose(faces: list[Found], photo: Photo, choice: Choice | None = None) -> Found:
     """The face that `choice` means. Without one, the photo's evident subject: raises `Ambiguous`, never guessing."""
-    if not isinstance(choice, int) and choice not in (None, "largest", "central"):
+    if not isinstance(choice, int) and choice not in (None, "largest", "central", "ask"):
         raise ConfigError(f'face must be "largest", "central" or a number from 1, not {choice!r}')
     if not faces:
         raise Refused("no face found")
     if isinstance(choice, int):
         if not 1 <= choice <= len(faces):
             raise Refused(f"there is no face {choice}: the photo shows {len(faces)}")
-        return sorted(faces, key=lambda each: each.detection.centre)[choice - 1]
+        return from_the_left(faces, photo)[choice - 1]
     middle = photo.width / 2, photo.height / 2
     largest = max(faces, key=lambda each: each.width)
     central = min(faces, key=lambda each: math.dist(each.detection.centre, middle))
-    if choice:
+    if choice in ("largest", "central"):
         return largest if choice == "largest" else central
-    framed = central.width >= photo.width / 4 and math.dist(central.detection.centre, middle) < central.width / 3
-    sizable = central.width >= largest.width / 2
-    if framed and sizable and all(_at_edge(each, photo) for each in rivals(faces, central)):
-        return central
-    upstaged = central is not largest and (framed or (sizable and _at_edge(largest, photo)))
-    if upstaged or rivals(faces, largest):
-        alike = len(rivals(faces, largest)) + 1
-        doubt = f"{alike} faces of similar size" if alike > 1 else "the largest face is not the central one"
-        raise Ambiguous(f"{doubt}: choose with --face largest, central or N (1 is the leftmost face)")
+    # A larger face off the middle may be a passer-by's, so even a small central one is in doubt then.
+    least = _BACKGROUND * largest.width * (1 if central is largest else 0.5)
+    others = [each for each in faces if each is not largest and each.width >= least]
+    if central is largest:
+        others = [each for each in others if not _is_cut_off(each, photo)]
+    if others or (choice == "ask" and len(faces) > 1):
+        raise Ambiguous(f"it shows {len(faces)} faces: choose with --face largest, central or N (1 is the leftmost)")
     return largest
 
 
-def rivals(faces: list[Found], chosen: Found) -> list[Found]:
-    """The other faces that are about as large as the chosen one, or larger."""
-    return [each for each in faces if each is not chosen and each.width >= _SIMILAR_WIDTH * chosen.width]
+def _is_cut_off(found: Found, photo: Photo) -> bool:
+    """Whether a third of the face or more lies outside the photo."""
+    x, y, width, height = found.detection.box
+    inside = (min(x + width, photo.width) - max(x, 0)) * (min(y + height, photo.height) - max(y, 0))
+    return inside < 2 / 3 * width * height
 
 
-def _at_edge(found: Found, photo: Photo) -> bool:
-    """Whether the photo's side cuts or touches the head, as it does a bystander's."""
-    left, _, width, _ = found.detection.box
-    return min(left, photo.width - left - width) < width / 4
-
-
-def _survey(photo: Photo, detector: Detector) -> list[tuple[Detection, float]]:
+def _survey(photo: Photo, detector: Detector, finely: bool = True) -> list[tuple[Detection, float]]:
     """Each face in the photo's pixels, with the scale at which it was seen.
 
     One look serves most photos. Finer ones follow only while nothing, or something barely large enough, is found.
     """
     scale = min(1.0, max(FIRST_SIDE, _FACES_ACROSS * detector.least_width) / photo.side)
-    finest = min(max(1.0, detector.least_width / _SMALLEST_FACE), _MOST_SIDE / photo.side)
+    finest = min(max(1.0, detector.least_width / _SMALLEST_FACE), _MOST_SIDE / photo.side) if finely else scale
     image = photo.pixels(scale)
     seen = [(each.moved(1 / scale, 0, 0), scale) for each in detector.detect(image)]
     side = max(image.shape[:2])

@@ -1,13 +1,15 @@
 """Reads photos as people have them: any common format and depth, upright, and no larger than the work needs."""
 
+import copy
 import io
 import logging
 import os
 import re
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
+import cv2
 import numpy as np
 import pillow_heif
 from PIL import Image, ImageOps, UnidentifiedImageError
@@ -23,6 +25,7 @@ FIRST_SIDE = 960
 EXTENSION = re.compile(r"\.(jpe?g|jfif|png|gif|bmp|p[gpn]m|webp|tiff?|avif|hei[cf])\Z", re.IGNORECASE)
 
 _FORMATS = ("JPEG", "PNG", "GIF", "BMP", "PPM", "WEBP", "TIFF", "AVIF", "HEIF")
+_NO_MEMORY = "there is not enough free memory to read this picture: use a smaller copy"
 _CLUTTER = {"thumbs.db", "desktop.ini", "__macosx", "@eadir", "icon\r"}
 
 pillow_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
@@ -31,17 +34,33 @@ warnings.filterwarnings("ignore", module=r"PIL\.")  # of odd metadata, and of si
 log = logging.getLogger(__name__)
 
 
-class Photo:
-    """An upright picture of `width` × `height` pixels. Made from a BGR array, or from the bytes of a file."""
+class NotAPhoto(Refused):
+    """The file is in none of the formats that photos come in."""
 
-    def __init__(self, source: np.ndarray | bytes) -> None:
+
+class Photo:
+    """A picture of `width` × `height` pixels, turned as its EXIF says. Made from a BGR array, or a file's bytes.
+
+    No more than `most_pixels` are ever decoded. A JPEG of up to four times as many is read at half its size.
+    """
+
+    def __init__(self, source: np.ndarray | bytes, most_pixels: int = MOST_PIXELS) -> None:
+        self._most_pixels, self._turned = most_pixels, 0
         if isinstance(source, np.ndarray):
             if source.ndim != 3 or source.shape[2] != 3 or source.dtype != np.uint8 or not source.size:
                 raise Refused(f"a picture must be (height, width, 3) uint8 BGR, not {source.shape} {source.dtype}")
             self._file, self._image, (self.height, self.width) = b"", source, source.shape[:2]
         else:
             self._file = source
-            self._image, (self.width, self.height) = _decode(source, FIRST_SIDE)
+            self._image, (self.width, self.height) = _decode(source, FIRST_SIDE, most_pixels)
+
+    def turned(self, degrees: int) -> "Photo":
+        """The picture turned clockwise by 90, 180 or 270 degrees."""
+        other = copy.copy(self)
+        other._image, other._turned = _turn(self._image, degrees), (self._turned + degrees) % 360
+        if degrees != 180:
+            other.width, other.height = self.height, self.width
+        return other
 
     @property
     def side(self) -> int:
@@ -49,8 +68,9 @@ class Photo:
 
     def at_least(self, scale: float) -> tuple[np.ndarray, float]:
         """The picture as BGR at `scale` or finer, up to its own size, and the scale that it has."""
-        if max(self._image.shape[:2]) < (side := round(self.side * min(scale, 1))):
-            self._image, _ = _decode(self._file, side)
+        finest = self.side // 2 if self._file and self.width * self.height > self._most_pixels else self.side
+        if max(self._image.shape[:2]) < (side := min(round(self.side * scale), finest)):
+            self._image = _turn(_decode(self._file, side, self._most_pixels)[0], self._turned)
         return self._image, max(self._image.shape[:2]) / self.side
 
     def pixels(self, scale: float = 1.0) -> np.ndarray:
@@ -59,25 +79,37 @@ class Photo:
         return shrink(image, scale / has)
 
 
-PhotoSource = str | os.PathLike[str] | bytes | np.ndarray | Photo
-"""A file's path, a file's bytes, a BGR array, or a photo that has been read already."""
+PhotoSource = str | os.PathLike[str] | bytes | Callable[[], bytes] | np.ndarray | Photo
+"""A file's path, its bytes or a function that reads them, a BGR array, or a photo that has been read already."""
 
 
-def read_photo(source: PhotoSource) -> Photo:
-    """Raises `Refused`, with the reason but not the file's name, for all that is not a whole photo of sane size."""
+def read_photo(source: PhotoSource, most_pixels: int = MOST_PIXELS) -> Photo:
+    """Raises `Refused`, with the reason but not the file's name, for all that is not a whole photo of sane size.
+
+    `most_pixels` bounds the memory that it takes: see `Photo`. A picture past it is refused by its header.
+    """
     if isinstance(source, Photo):
         return source
-    if isinstance(source, bytes | np.ndarray):
-        return Photo(source)
+    return Photo(source if isinstance(source, np.ndarray) else read_file(source), most_pixels)
+
+
+def read_file(source: str | os.PathLike[str] | bytes | Callable[[], bytes]) -> bytes:
+    """The content of a file that is not too large. Raises `Refused` as `read_photo` does."""
+    if isinstance(source, bytes):
+        return source
+    if callable(source):
+        return source()
     path = Path(source)
     try:
         if path.stat().st_size > MOST_BYTES:
             raise Refused(f"the file is larger than {MOST_BYTES // 10**6} MB")
         if not path.is_file():
             raise Refused("not a file")
-        return Photo(path.read_bytes())
+        return path.read_bytes()
     except OSError as error:
         raise Refused(f"cannot be read: {error.strerror}") from None
+    except MemoryError:
+        raise Refused(_NO_MEMORY) from None
 
 
 def photo_files(path: Path, _above: frozenset[Path] = frozenset()) -> Iterator[Path]:
@@ -93,7 +125,7 @@ def photo_files(path: Path, _above: frozenset[Path] = frozenset()) -> Iterator[P
     if (real := path.resolve()) in _above:  # a link back up the tree
         return
     for entry in entries:
-        if entry.name.startswith(".") or entry.name.lower() in _CLUTTER:
+        if is_clutter(entry.name):
             continue
         if os.path.isdir(entry):  # noqa: PTH112 (Path.is_dir raises where it may not look)
             yield from photo_files(entry, _above | {real})
@@ -101,6 +133,11 @@ def photo_files(path: Path, _above: frozenset[Path] = frozenset()) -> Iterator[P
             yield entry
         else:
             log.info("skipped %r: not a photo", str(entry))
+
+
+def is_clutter(name: str) -> bool:
+    """Whether a file or folder is hidden, or one that an operating system leaves behind."""
+    return name.startswith(".") or name.lower() in _CLUTTER
 
 
 def _may_be_photo(path: Path) -> bool:
@@ -115,28 +152,44 @@ def _may_be_photo(path: Path) -> bool:
     return True
 
 
-def _decode(file: bytes, side: int) -> tuple[np.ndarray, tuple[int, int]]:
+def _turn(image: np.ndarray, degrees: int) -> np.ndarray:
+    codes = {90: cv2.ROTATE_90_CLOCKWISE, 180: cv2.ROTATE_180, 270: cv2.ROTATE_90_COUNTERCLOCKWISE}
+    return cv2.rotate(image, codes[degrees]) if degrees else image
+
+
+def _decode(file: bytes, side: int, most_pixels: int) -> tuple[np.ndarray, tuple[int, int]]:
     """The upright picture with a long side of `side` or more, and the full upright size."""
-    too_large = Refused(f"the picture has more than {MOST_PIXELS // 10**6} megapixels")
+    width, height, most = most_pixels, 1, most_pixels
     try:
         image = Image.open(io.BytesIO(file), formats=_FORMATS)
         width, height = image.size
-        if width * height > MOST_PIXELS:
-            raise too_large
+        if image.format in ("JPEG", "MPO"):
+            most = min(MOST_PIXELS, 4 * most_pixels)
+        if width * height > most:
+            raise Image.DecompressionBombError
         if image.format in ("JPEG", "MPO"):
             image.draft(None, (max(1, width * side // max(width, height)), max(1, height * side // max(width, height))))
         image.load()
         stored = image.size
         ImageOps.exif_transpose(image, in_place=True)
         return _bgr(image), (width, height) if image.size == stored else (height, width)
-    except Refused:
-        raise
     except Image.DecompressionBombError:
-        raise too_large from None
+        raise Refused(f"the picture has more than {most // 10**6} megapixels") from None
     except UnidentifiedImageError:
-        raise Refused(f"not a photo in one of the formats {', '.join(_FORMATS)}" if file else "an empty file") from None
-    except Exception as error:  # decoders raise many kinds
+        reason = f"not a photo in one of the formats {', '.join(_FORMATS)}" if file else "an empty file"
+        raise NotAPhoto(reason) from None
+    except Exception as error:  # decoders raise many kinds, and some call a failed allocation a broken file
+        if isinstance(error, MemoryError) or not _has_room(8 * width * height):
+            raise Refused(_NO_MEMORY) from None
         raise Refused(f"damaged or cut short ({' '.join(str(error).split())})") from None
+
+
+def _has_room(size: int) -> bool:
+    try:
+        np.empty(size, np.uint8)  # never touched, so it costs nothing
+    except MemoryError:
+        return False
+    return True
 
 
 def _bgr(image: Image.Image) -> np.ndarray:

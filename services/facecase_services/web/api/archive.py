@@ -20,7 +20,7 @@ def _spool(site: TheSite) -> Iterator[IO[bytes]]:
         with tempfile.TemporaryFile(dir=site.settings.data_folder) as file:
             yield file
     except OSError as error:
-        raise Unavailable(f"cannot write the archive in the data folder: {error.strerror}") from None
+        raise Unavailable(f"cannot write a temporary file in the data folder: {error.strerror}") from None
 
 
 Spool = Annotated[IO[bytes], Depends(_spool)]
@@ -31,6 +31,10 @@ async def _upload(request: Request, file: Spool) -> IO[bytes]:
         await anyio.to_thread.run_sync(file.write, chunk)
     file.seek(0)
     return file
+
+
+Upload = Annotated[IO[bytes], Depends(_upload)]
+"""A request's whole body."""
 
 
 def export_people(site: TheSite, you: You, file: Spool, person_id: str | None = None) -> StreamingResponse:
@@ -52,7 +56,7 @@ def export_people(site: TheSite, you: You, file: Spool, person_id: str | None = 
 
 
 @answers
-def import_people(site: TheSite, you: You, file: Annotated[IO[bytes], Depends(_upload)]) -> transfer.ArchiveCounts:
+def import_people(site: TheSite, you: You, file: Upload) -> transfer.ArchiveCounts:
     """Adds the people and cases of an archive, which is the request's whole body."""
     return transfer.import_archive(site.base, file, by=you.name)
 

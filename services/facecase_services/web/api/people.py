@@ -1,7 +1,7 @@
 """People, their cases, and the log of who changed them."""
 
 import contextlib
-from datetime import date
+from datetime import date, datetime
 from typing import Annotated
 
 import msgspec
@@ -9,7 +9,7 @@ from fastapi import APIRouter, Query
 
 from facecase.cases import changes, people
 from facecase.cases.base import CaseBase
-from facecase.cases.records import Change
+from facecase.cases.records import Change, seconds
 from facecase.cases.records import Person as Record
 from facecase_services.web.api.answers import Body, Jpeg, Limit, Offset, answers, found
 from facecase_services.web.photo_worker import Forget, PhotoWorker
@@ -19,7 +19,10 @@ router = APIRouter(prefix="/api")
 
 
 class Person(msgspec.Struct):
-    """`roster` is the roster that they came from, and `unlisted` the time since which it no longer has them."""
+    """`roster` is the roster that they came from, and `unlisted` the time since which it no longer has them.
+
+    `last_day` is the server's date just before `expires`, as an edit would send it.
+    """
 
     person: str
     person_id: str
@@ -32,6 +35,7 @@ class Person(msgspec.Struct):
     groups: tuple[str, ...]
     roster: str | None
     unlisted: str | None
+    last_day: str | None
 
 
 class Case(msgspec.Struct):
@@ -46,8 +50,11 @@ class Forgotten(msgspec.Struct):
 
 
 class AuditLog(msgspec.Struct):
+    """`names` are by id, for the first three people of each change, where they still exist."""
+
     changes: list[Change]
     next: str | None
+    names: dict[str, str]
 
 
 class PersonEdit(Body):
@@ -77,6 +84,7 @@ def _described(base: CaseBase, records: list[Record]) -> list[Person]:
             one.groups,
             one.roster,
             one.unlisted.since if one.unlisted else None,
+            datetime.fromtimestamp(seconds(one.expires) - 0.001).date().isoformat() if one.expires else None,
         )
         for one, cases, portrait in rows
     ]
@@ -168,4 +176,6 @@ def remove_case(site: TheSite, you: You, case: str) -> None:
 def read_audit_log(site: TheSite, cursor: str | None = None, limit: Limit = 100) -> AuditLog:
     """Who changed what, by id, newest first. Pass `next` as the `cursor` for older entries."""
     entries = changes.audit(site.base, cursor, limit)
-    return AuditLog([change for _, change in entries], entries[-1][0] if len(entries) == limit else None)
+    named = site.base.persons(person_id for _, change in entries for person_id in change.people[:3])
+    names = {person_id: person.name for person_id, person in named.items()}
+    return AuditLog([change for _, change in entries], entries[-1][0] if len(entries) == limit else None, names)
