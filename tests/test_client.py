@@ -79,7 +79,7 @@ def test_an_enrolment_under_way_brings_nobody_back(client, monkeypatch, grace):
     monkeypatch.setattr("facecase.enrolling.enrolment._BATCH", 1)
     if grace != "new in this run":
         client.enroll(GRACE, portrait(GRACE))
-    photos = [(GRACE if grace == "new in this run" else EILEEN, portrait(GRACE))]
+    photos = [(name, portrait(name)) for name in [GRACE if grace == "new in this run" else EILEEN]]
     photos += [(GRACE.upper(), portrait(GRACE)[:, ::-1]), (EILEEN, portrait(EILEEN))]
     namesakes = [client.base.add_person(GRACE)] if grace == "has a namesake" else []
     results = enroll(client.base, Examiner(client.settings), photos)

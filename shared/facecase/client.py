@@ -79,18 +79,28 @@ class Client:
         subscription = Subscription(self.base, self.settings, since, alerts)
         return subscription.follow(timeout) if follow else subscription.stored()
 
-    def enroll(self, person: str, photo: PhotoSource, *, face: Choice | None = None, strip: bool = False) -> Enrolled:
-        """Stores a photo of `person`, a name or an id. Raises `Refused` where it cannot be used."""
-        (enrolled,) = self.enroll_each([(person, photo)], face=face, strip=strip)
+    def enroll(
+        self, person: str, photo: PhotoSource, *, face: Choice | None = None, strip: bool = False, force: bool = False
+    ) -> Enrolled:
+        """Stores a photo of `person`: a name, a ref or an id. Raises `Refused` where it cannot be used.
+
+        That is a `Doubtful` where the face does not seem to be theirs, which `force` overrules.
+        """
+        (enrolled,) = self.enroll_each([(person, photo)], face=face, strip=strip, force=force)
         if isinstance(enrolled, Refused):
             raise enrolled
         return enrolled
 
     def enroll_all(
-        self, photos: Iterable[tuple[str, PhotoSource]], *, face: Choice | None = None, strip: bool = False
+        self,
+        photos: Iterable[tuple[str, PhotoSource]],
+        *,
+        face: Choice | None = None,
+        strip: bool = False,
+        force: bool = False,
     ) -> list[Enrolled | Refused]:
         """As `enroll`, on all cores, with one result or refusal for each (person, photo)."""
-        return list(self.enroll_each(photos, face=face, strip=strip))
+        return list(self.enroll_each(photos, face=face, strip=strip, force=force))
 
     def enroll_each(
         self,
@@ -98,10 +108,15 @@ class Client:
         *,
         face: Choice | None = None,
         strip: bool = False,
+        force: bool = False,
+        new: bool = False,
         by: str | None = None,
     ) -> Iterator[Enrolled | Refused]:
-        """As `enroll_all`, giving each result as soon as it is stored. `by` is who the audit log says did it."""
-        return enroll(self.base, self.examiner, photos, face, strip, by)
+        """As `enroll_all`, giving each result as soon as it is stored.
+
+        `new` makes a new person of each name, even of one in use. `by` is who the audit log says did it.
+        """
+        return enroll(self.base, self.examiner, photos, face, strip, by, force, new, self._recogniser)
 
     def identify(self, photo: PhotoSource, *, strip: bool = False) -> list[Identification]:
         """Every face in a photo, largest first. Raises `Refused` where the photo cannot be read."""

@@ -42,7 +42,7 @@ def test_a_person_from_enrolment_through_export_to_forgetting(web):
 
     edited = api.patch(path, json={"person": "Grace", "consent": "on file", "expires": "2099-01-15"}).json()
     assert (edited["person"], edited["consent"], edited["expires"][:7]) == ("Grace", "on file", "2099-01")
-    assert api.patch(path, json={"expires": None}).json() == edited | {"expires": None}
+    assert api.patch(path, json={"expires": None}).json() == edited | {"expires": None, "last_day": None}
     assert api.post("/api/identify", content=jpeg(GRACE)).json()[0]["person"] == "Grace"
 
     archive = api.get("/api/export", params={"person_id": enrolled["person_id"]}).content

@@ -38,6 +38,7 @@ def make_app(site: Site) -> FastAPI:
     app.state.site = site
     routers = [module.router for module in (status, cameras, streams, visits, reviews, people, alerts, rules)]
     routers += [photos.router(site.settings.web), archive.router(site.settings.web)]
+    routers.append(photos.zip_router(site.settings.web))
     for router in routers:
         app.include_router(router)
     for path, name in _DOCUMENTS.items():
