@@ -76,7 +76,7 @@ def test_nothing_of_a_forgotten_person_stays_on_disk(settings, looks, own_server
         assert all(files_holding(folder, trace) for trace in traces(looks))
         grace = base.find(GRACE)
 
-        (copy,) = forget(base, settings, grace.person_id, "officer")
+        (copy,) = forget(base, settings, grace.person_id, "officer").not_erased
 
         assert "Grace Hopper.zip" in copy
         assert not [trace for trace in traces(looks) if files_holding(folder, trace)]
@@ -105,7 +105,7 @@ def test_an_archive_with_a_forgotten_name_in_its_path_is_still_listed_for_others
     export_archive(site.base, tmp_path / "Grace Hopper's backup.zip")
     forget(site.base, site.settings, GRACE)
     assert not files_holding(site.settings.data_folder, b"Hopper", b"hopper")
-    (copy,) = forget(site.base, site.settings, EILEEN)
+    (copy,) = forget(site.base, site.settings, EILEEN).not_erased
     assert "backup.zip" in copy
 
 
@@ -174,7 +174,7 @@ def test_replicas_are_listed(settings, looks, own_server):
     eventually(lambda: replica.ask("INFO")["master_link_status"] == "up")
     with open_base(replace(settings, redis=primary.url)) as base:
         base.add_person("Ada")
-        (left,) = forget(base, settings, "Ada")
+        (left,) = forget(base, settings, "Ada").not_erased
     assert "replicas (1 connected)" in left
 
 
@@ -207,7 +207,7 @@ def test_the_other_methods_group_learn_and_forget(base, settings, method):
     settings = replace(settings, method=method)
     site = Site(base, settings, Looks(Examiner(settings)))
     first, _, stranger = site.visit(GRACE), site.visit(GRACE), site.visit(EILEEN)
-    Grouper(base, settings, site.looks.method).work()
+    Grouper(base, site.looks.method).work()
     assert counts(base).groups == 2
     assert site.review(person=GRACE, event=first.id).new_person
     assert (site.decide(GRACE).person, site.decide(EILEEN).person) == (GRACE, None)

@@ -13,6 +13,12 @@ from tests.support.servers import files_holding
 from tests.support.site import EILEEN, GRACE
 
 
+def tidy_later(maintenance, base, now):
+    """As if the time had come by itself, and not by a leap."""
+    base.client.delete(keys.CLOCK)
+    maintenance.tidy(now)
+
+
 def test_each_thing_goes_at_its_default_time_and_nothing_is_left_over(site):
     base, start = site.base, time.time()
     site.enrol(GRACE)
@@ -32,7 +38,7 @@ def test_each_thing_goes_at_its_default_time_and_nothing_is_left_over(site):
     assert "no longer kept" in site.review(person=EILEEN, event=waiting.id).reason
     assert after(30.1) == (0, 0, 0, 0, 0)
     left = {key.decode() for key in set(base.client.keys()) - lasting if base.client.ttl(key) < 0}
-    assert left == {keys.EVENTS, keys.REVIEWS, keys.RESULTS, keys.CAMERAS}
+    assert left == {keys.EVENTS, keys.REVIEWS, keys.RESULTS, keys.CAMERAS, keys.INDEXED, keys.SKETCH_VERSIONS}
     after(366)
     assert base.ask("XLEN", keys.CHANGES) == 0
     assert site.decide(GRACE).person == GRACE
@@ -45,7 +51,7 @@ def test_descriptions_that_no_pipeline_uses_are_dropped(site):
         base.cache_descriptions(key, {case: site.looks.of(GRACE)[1]})
 
     def cached_after(days):
-        Maintenance(base, site.settings, site.recogniser).tidy(start + days * DAY)
+        tidy_later(Maintenance(base, site.settings, site.recogniser), base, start + days * DAY)
         assert len(base.client.keys(keys.descriptions("*"))) == base.ask("SCARD", keys.METHODS)
         return set(base.texts("SMEMBERS", keys.METHODS))
 
@@ -72,13 +78,13 @@ def test_no_crop_hours_keeps_no_picture(site):
 def test_expired_people_and_crops_leave_the_disk(site):
     site.visit(EILEEN)
     maintenance = Maintenance(site.base, site.settings, site.recogniser)
-    maintenance.tidy(time.time() + 4 * DAY)
+    tidy_later(maintenance, site.base, time.time() + 4 * DAY)
     assert not files_holding(site.settings.data_folder, b"JFIF")
     site.enrol(GRACE)
     people.set_expiry(site.base, GRACE, timestamp(time.time() + DAY))
-    maintenance.tidy(time.time())
+    tidy_later(maintenance, site.base, time.time())
     assert site.base.people()
-    maintenance.tidy(time.time() + 2 * DAY)
+    tidy_later(maintenance, site.base, time.time() + 2 * DAY)
     assert not files_holding(site.settings.data_folder, b"Hopper", b"JFIF")
 
 

@@ -117,14 +117,14 @@ def test_the_documented_acl_is_enough_and_forget_lists_what_it_denies(settings, 
         grace = site.enrol(GRACE).person
         assert site.review(person=EILEEN, event=site.visit(EILEEN).id).status == "applied"
         Maintenance(base, settings, site.recogniser).tidy(2e9)
-        assert forget(base, settings, grace.person_id) == []
+        assert forget(base, settings, grace.person_id).not_erased == []
         assert server.ask("ACL", "LOG") == []
         export_archive(base, tmp_path / "all.zip")
         assert import_archive(base, tmp_path / "all.zip").refused == []
         (tmp_path / "all.zip").unlink()
 
         server.ask("ACL", "SETUSER", "facecase", "-bgrewriteaof")
-        (left,) = forget(base, settings, EILEEN)
+        (left,) = forget(base, settings, EILEEN).not_erased
         assert "BGREWRITEAOF" in left
         server.ask("ACL", "SETUSER", "facecase", "-hset")
         with pytest.raises(Unavailable, match="denies a command"):

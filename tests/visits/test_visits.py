@@ -70,7 +70,7 @@ def test_doubtful_visits_wait_and_one_strangers_are_grouped(site):
         site.visit(who, look, at=at)
     site.enrol(EILEEN)
     site.visit(EILEEN)
-    groupers = [Grouper(site.base, site.settings, site.looks.method) for _ in range(2)]
+    groupers = [Grouper(site.base, site.looks.method) for _ in range(2)]
     assert [grouper.work(2) for grouper in groupers * 2] == [2, 2, 0, 0]
     assert [(group.size, group.visits[0].event.time) for group in review_queue(site.base)] == [
         (3, timestamp(103)),

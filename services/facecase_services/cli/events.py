@@ -12,7 +12,9 @@ from facecase_services.lines import event_line
 
 
 @click.command("events", short_help="Follow live events, or replay stored ones.")
-@click.option("--since", metavar="ID|0", help="Replay what came after this event, or all that is kept, and exit.")
+@click.option(
+    "--since", metavar="WHEN|ID|0", help="Replay from a time (yesterday, 2h), after an event, or all that is kept."
+)
 @click.option("--follow", is_flag=True, help="After the replay, go on with live events.")
 @click.option("--alerts", is_flag=True, help="Add the alerts that rules raise.")
 @events_option
@@ -23,6 +25,7 @@ def events_command(settings: Settings, since: str | None, follow: bool, alerts: 
 
     \b
     facecase events
+    facecase events --since 2h
     facecase events --since 0 --json > history.jsonl
     """
     from facecase.pipeline.subscription import Subscription

@@ -20,12 +20,13 @@ class Counts(msgspec.Struct, frozen=True):
 
 
 def counts(base: Store) -> Counts:
-    people, cases, vetoes, *rest = base.ask_all(
+    people, cases, vetoes, events, amended, *rest = base.ask_all(
         [
             ("HLEN", keys.PEOPLE),
             ("HLEN", keys.CASES),
             ("ZCARD", keys.VETOES),
             ("XLEN", keys.EVENTS),
+            ("ZCARD", keys.AMENDED),
             ("ZCARD", keys.KEPT),
             ("ZCARD", keys.WAITING),
             ("ZCARD", keys.QUEUE),
@@ -33,4 +34,4 @@ def counts(base: Store) -> Counts:
         ],
         at_once=True,
     )
-    return Counts(people, cases - vetoes, vetoes, *rest)
+    return Counts(people, cases - vetoes, vetoes, events + amended, *rest)

@@ -1,60 +1,109 @@
-"""Finds a person's face where it is kept without their name: unrecognised visits, and vetoes."""
+"""Finds a person's face where it is kept without their name: in visits, in vetoes, and among removed cases."""
 
-from collections.abc import Callable
+import functools
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
 from typing import get_args
 
 from msgspec.structs import replace
 
 from facecase import methods
 from facecase.cases.base import CaseBase
-from facecase.cases.recogniser import RESEMBLANCE
 from facecase.cases.records import Person
-from facecase.methods import Description, Method
+from facecase.cases.removal import last_face
+from facecase.methods import Comparison, Description
 from facecase.settings import MethodName, Settings
 from facecase.store import keys
-from facecase.store.store import batches
-from facecase.visits.records import kept_look, visit_records
+from facecase.visits.index import Match, VisitIndex, likely_strength, sure_strength
+from facecase.visits.records import visit_records, visits
+
+_DOUBT = 0.5
+"""A face is doubtful from this far below `likely_strength`. A missed face costs more here than a look at a stranger."""
+
+_MOST_WITNESSES = 8
 
 
-def lookalikes(base: CaseBase, settings: Settings, person: Person) -> tuple[list[str], list[str]]:
-    """The tracks and the vetoes that resemble a person, by the descriptions that are cached. No model is loaded."""
-    vetoes = [veto.case_id for veto in base.vetoes() if veto.person_id != person.person_id]
-    kept = batches(base.texts("ZRANGE", keys.KEPT, 0, -1), 1000)
-    nameless = [visit.track for tracks in kept for visit in visit_records(base, tracks) if not visit.person_id]
-    if not vetoes and not nameless:
-        return [], []
-    in_use = base.texts("SMEMBERS", keys.METHODS)
-    each_method = (methods.load(replace(settings, method=name)) for name in get_args(MethodName))
-    judges = {method.key: _judge(base, method, person) for method in each_method if method.key in in_use}
-    tracks = [
-        track
-        for track in nameless
-        if (seen := kept_look(base, track))
-        and (resembles := judges.get(seen.method_key))
-        and resembles(Description(seen.description))
-    ]
-    cases = {
-        case_id
-        for key, resembles in judges.items()
-        for case_id, description in base.descriptions(key, vetoes).items()
-        if resembles(description)
-    }
-    return tracks, list(cases)
+@dataclass(frozen=True)
+class Lookalikes:
+    """The visits and cases that surely show a face, and those that may and need a person to decide."""
+
+    visits: list[Match] = field(default_factory=list)
+    cases: list[str] = field(default_factory=list)
+    doubtful_visits: list[Match] = field(default_factory=list)
+    doubtful_cases: list[str] = field(default_factory=list)
 
 
-def _judge(base: CaseBase, method: Method, person: Person) -> Callable[[Description], bool]:
-    index = method.index()
-    for case_id, description in base.descriptions(method.key, base.fingerprints(person.person_id).values()).items():
-        try:
-            index.add(case_id, person.person_id, description)
-        except ValueError:
-            base.skip("description")
-    index.refit()
+class LookalikeFinder:
+    """Make one for each job, since it keeps the vetoes that it has read."""
 
-    def resembles(description: Description) -> bool:
-        try:
-            return any(hit.resemblance >= RESEMBLANCE for hit in index.search(description, 1).hits)
-        except ValueError:
-            return False
+    def __init__(self, base: CaseBase, index: VisitIndex) -> None:
+        self._base = base
+        self._index = index
 
-    return resembles
+    def faces_of(self, person: Person) -> list[Description]:
+        """Their cases. Someone who has none left is known by the last one that was removed, and by their visits."""
+        if faces := self._described(case.case_id for case in self._base.cases(person.person_id)):
+            return list(faces.values())
+        seen = visits(self._base, person_id=person.person_id, limit=_MOST_WITNESSES)
+        named = self._index.descriptions(visit.record.track for visit in seen)
+        return [*self._described(person.ids).values(), *named.values()]
+
+    def of_person(self, person: Person) -> Lookalikes:
+        if not len(self._index) and not self._cases:
+            return Lookalikes()
+        return self.of_faces(self.faces_of(person), person)
+
+    def of_faces(self, faces: Sequence[Description], person: Person | None) -> Lookalikes:
+        """Leaves out what is filed under `person` anyway. A visit that has someone else's name is never sure."""
+        searched, own = len(self._index) + len(self._cases), person.ids if person else ()
+        sure, likely = sure_strength(searched), likely_strength(searched)
+        matches = self._index.matches(faces, likely - _DOUBT)
+        names = {visit.track: visit.person_id for visit in visit_records(self._base, (m.track for m in matches))}
+        # A photo from elsewhere matches less well than the same camera's view does, so plain visits vouch for others.
+        plain = [m.track for m in matches if m.strength >= sure and names.get(m.track) in (None, *own)]
+        witnesses = list(self._index.descriptions(plain[:_MOST_WITNESSES]).values())
+
+        def is_sure(alike: Match | Comparison, face: Description | None) -> bool:
+            if alike.strength >= sure or alike.strength < likely or not face:
+                return alike.strength >= sure
+            vouched = self._index.likeness(witnesses, face)
+            return vouched is not None and vouched.strength >= sure
+
+        found = Lookalikes()
+        matches = [match for match in matches if match.track in names and names[match.track] not in own]
+        unsure = self._index.descriptions(match.track for match in matches if match.strength < sure)
+        for match in matches:
+            if not names[match.track] and is_sure(match, unsure.get(match.track)):
+                found.visits.append(match)
+            elif not names[match.track] or match.strength >= likely:
+                found.doubtful_visits.append(match)
+        for case_id, (owner, face) in self._cases.items():
+            if owner not in own and (alike := self._index.likeness(faces, face)):
+                if is_sure(alike, face):
+                    found.cases.append(case_id)
+                elif alike.resemblance >= likely - _DOUBT:
+                    found.doubtful_cases.append(case_id)
+        return found
+
+    @functools.cached_property
+    def _cases(self) -> dict[str, tuple[str | None, Description]]:
+        """Each veto and each last face, with the person whom it is filed under."""
+        owners = {veto.case_id: veto.person_id for veto in self._base.vetoes()}
+        owners |= {person_id: person_id for person_id in self._base.texts("HKEYS", keys.LAST_FACES)}
+        return {case_id: (owners[case_id], face) for case_id, face in self._described(owners).items()}
+
+    def _described(self, ids: Iterable[str]) -> dict[str, Description]:
+        ids = list(ids)
+        found = self._base.descriptions(self._index.method.key, ids)
+        for case_id in set(ids) - found.keys():
+            crop = self._base.crop(case_id) or last_face(self._base, case_id)
+            if crop and (description := self._index.describe(crop)):
+                found[case_id] = description
+        return found
+
+
+def finder_for(base: CaseBase, settings: Settings) -> LookalikeFinder:
+    """It uses the method in `settings`, unless the base was described only with another. Then no model is needed."""
+    used = {key.partition("-")[0] for key in base.texts("SMEMBERS", keys.METHODS)}
+    name = next((name for name in (settings.method, *get_args(MethodName)) if name in used), settings.method)
+    return LookalikeFinder(base, VisitIndex(base, methods.load(replace(settings, method=name))))

@@ -1,41 +1,44 @@
 """Removes the traces of forgotten people from visits, streams and Redis's files. Every step may be repeated."""
 
+import functools
 import re
-import time
 
 import msgspec
 
-from facecase import events
 from facecase.alerts.records import amend_signatures
 from facecase.archive.exports import UNSPELT, Export
 from facecase.cases.base import CaseBase
 from facecase.cases.edit import Edit
 from facecase.cases.records import Case, Change
 from facecase.cases.removal import Erasure
-from facecase.events import TrackEvent
+from facecase.events import Event, TrackEvent
 from facecase.names import name_key
+from facecase.privacy.event_stream import erase_events
 from facecase.reviews.records import Outcome, Result, result_fields
 from facecase.store import keys
 from facecase.store.rewriting import rewrite_files
 from facecase.store.store import Entry, Pipe, batches
 from facecase.store.streams import Rebuilder
-from facecase.visits.records import drop_visit, save_visit, visit_records
-from facecase.visits.replay import parse_event, without
+from facecase.visits.mentions import index_next_events
+from facecase.visits.records import bar_tracks, drop_look, drop_visit, save_visit, visit_records
+from facecase.visits.replay import without
 
 _SOMEONE = "someone forgotten"
 
 
 def finish_erasures(base: CaseBase) -> list[str]:
-    """Finishes every erasure that has begun. Returns a line for each of Redis's copies that is out of reach."""
+    """Finishes every erasure that has begun. Returns a line for each copy that is out of reach."""
     rebuilder = Rebuilder(base)
     with rebuilder.leased():
         begun = base.texts("HKEYS", keys.ERASURES)
-        if pending := [erasure for erasure in base.records(keys.ERASURES, begun, Erasure).values() if erasure.ids]:
-            _Scrub(base, rebuilder, pending).run()
-        base.ask_all(("HSET", keys.ERASURES, person_id, "{}") for person_id in begun)
+        erasures = base.records(keys.ERASURES, begun, Erasure)
+        scrub = _Scrub(base, rebuilder, list(erasures.values()))
+        scrub.run()
+        nameless = {key: Erasure(copies=tuple(map(scrub.blanked, each.copies))) for key, each in erasures.items()}
+        base.ask_all(("HSET", keys.ERASURES, key, msgspec.json.encode(nameless.get(key, Erasure()))) for key in begun)
     left = rewrite_files(base)
-    base.ask_all(("HDEL", keys.ERASURES, person_id) for person_id in begun)
-    return left
+    base.ask_all(("HDEL", keys.ERASURES, key) for key in begun)
+    return list(dict.fromkeys([*left, *(copy for erasure in erasures.values() for copy in erasure.copies)]))
 
 
 class _Scrub:
@@ -51,14 +54,28 @@ class _Scrub:
         self._tracks: set[str] = set()
 
     def run(self) -> None:
+        self._bar_named_visits()
+        self._catch_up()
+        self._tracks = set(self._base.texts("ZRANGE", keys.ERASING, 0, -1))
         self._clear_visits()
-        self._rebuilder.rebuild(keys.EVENTS, self._sieve_events)
+        self._catch_up()
+        if self._ids or self._tracks:
+            erase_events(self._base, self._rebuilder, self._ids, self._tracks, self._cleaned)
         self._rebuilder.rebuild(keys.REVIEWS, self._sieve_reviews, page=20)
-        self._rebuilder.rebuild(keys.RESULTS, self._sieve_results)
-        self._amend_cases()
-        self._rebuilder.rebuild(keys.CHANGES, self._sieve_changes)
-        self._amend_exports()
-        amend_signatures(self._base, self._signature)
+        if self._ids:
+            self._rebuilder.rebuild(keys.RESULTS, self._sieve_results)
+            self._amend_cases()
+            self._rebuilder.rebuild(keys.CHANGES, self._sieve_changes)
+            self._amend_exports()
+            amend_signatures(self._base, self._signature)
+
+    def blanked(self, text: str) -> str:
+        """The text without the forgotten names."""
+        return self._any_name.sub(UNSPELT, name_key(text)) if self._mentions(text) else text
+
+    def _catch_up(self) -> None:
+        while index_next_events(self._base):
+            self._rebuilder.renew()
 
     def _amend_exports(self) -> None:
         """An archive that holds other people is still listed when those are forgotten, without the name in its path."""
@@ -66,7 +83,7 @@ class _Scrub:
             if export.person_id not in self._ids:
                 if not self._mentions(export.path or ""):
                     continue
-                blanked = msgspec.structs.replace(export, path=self._any_name.sub(UNSPELT, name_key(export.path or "")))
+                blanked = msgspec.structs.replace(export, path=self.blanked(export.path or ""))
                 self._base.ask("HSET", keys.EXPORTS, blanked.place, msgspec.json.encode(blanked))
             self._base.ask("HDEL", keys.EXPORTS, export.place)
 
@@ -81,10 +98,11 @@ class _Scrub:
         timelines = (self._base.texts("ZRANGE", keys.timeline(person_id), 0, -1) for person_id in people)
         return [cursor.partition(":")[2] for cursors in timelines for cursor in cursors]
 
-    def _clear_visits(self) -> None:
+    def _bar_named_visits(self) -> None:
         for tracks in batches(self._visits_of(self._ids - self._withdrawn), 1000):
-            self._base.ask("ZADD", keys.ERASED_TRACKS, *(word for track in tracks for word in (time.time(), track)))
-        self._tracks = set(self._base.texts("ZRANGE", keys.ERASED_TRACKS, 0, -1))
+            self._rebuilder.write(functools.partial(bar_tracks, tracks=tracks))
+
+    def _clear_visits(self) -> None:
         for tracks in batches({*self._tracks, *self._visits_of(self._withdrawn)}, 500):
             self._clear_tracks(tracks)
             self._rebuilder.renew()
@@ -99,27 +117,20 @@ class _Scrub:
 
         self._base.transact(work, *map(keys.visit, tracks))
 
-    def _sieve_events(self, pipe: Pipe, entries: list[Entry]) -> list[Entry]:
-        kept = []
-        for entry, fields in entries:
-            event = parse_event(self._base, fields)
-            if not isinstance(event, TrackEvent):
-                if event or not self._any_id.search(b" ".join(fields.values())):
-                    kept.append((entry, fields))
-            elif event.track in self._tracks:
-                pipe.delete(keys.event(event.id))
-            elif (cleaned := without(event, self._ids)) is event:
-                kept.append((entry, fields))
-            else:
-                kept.append((entry, {b"json": events.encode(cleaned)}))  # type: ignore[arg-type]
-                if event.person_id in self._ids - self._withdrawn:
-                    self._drop_doubtful_crop(pipe, event.track)
-        return kept
+    def _cleaned(self, pipe: Pipe, event: Event) -> Event | None:
+        """What may stay of an event that mentions a forgotten person or an erased track."""
+        if not isinstance(event, TrackEvent):
+            return event
+        if event.track in self._tracks:
+            return None
+        if event.person_id in self._ids - self._withdrawn:
+            self._drop_doubtful_crop(pipe, event.track)
+        return without(event, self._ids)
 
     def _drop_doubtful_crop(self, pipe: Pipe, track: str) -> None:
         """The track was taken for the person, and later not, with no review to say which was right."""
         if any(not visit.verdict for visit in visit_records(self._base, [track])):
-            pipe.delete(keys.kept_look(track))
+            drop_look(pipe, track)
 
     def _sieve_reviews(self, pipe: Pipe, entries: list[Entry]) -> list[Entry]:
         settled = self._base.ask_all(("EXISTS", keys.outcome(entry)) for entry, _ in entries)

@@ -31,6 +31,7 @@ _OPTIONS = {
     "appendonly": "yes",
     "appendfsync": "always",
     "aof-use-rdb-preamble": "no",  # a snapshot would keep deleted stream entries, and differs between server kinds
+    "stream-node-max-entries": "1",  # so that deleting an event frees its bytes, without rebuilding the stream
     "save": "",
     "loglevel": "warning",
     "crash-log-enabled": "no",  # a crash report and the slow log quote commands, names included

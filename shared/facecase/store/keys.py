@@ -13,14 +13,20 @@ CASES = "facecase:cases"
 CROPS = "facecase:crops"
 PHOTOS = "facecase:photos"
 VETOES = "facecase:vetoes"
+LAST_FACES = "facecase:last-faces"
 METHODS = "facecase:methods"
 METHODS_USED = "facecase:methods-used"
 CHANGES = "facecase:changes"
 HEAD = "facecase:head"
 
 EVENTS = "facecase:events"
+AMENDED = "facecase:amended"
+AMENDED_LATELY = "facecase:amended-lately"
+INDEXED = "facecase:indexed"
+TRACK_EVENTS = "facecase:track-events"
 CAMERAS = "facecase:cameras"
 KEPT = "facecase:kept"
+SKETCH_VERSIONS = "facecase:sketch-versions"
 QUEUE = "facecase:queue"
 WAITING = "facecase:waiting"
 UNGROUPED = "facecase:ungrouped"
@@ -35,6 +41,8 @@ RESULTS = "facecase:review-results"
 
 ERASURES = "facecase:erasures"
 ERASED_TRACKS = "facecase:erased-tracks"
+ERASING = "facecase:erasing"
+CLOCK = "facecase:clock"
 SCRUBBER = "facecase:scrubber"
 DRAFT = "facecase:draft"
 REWRITTEN = "facecase:rewritten"
@@ -51,6 +59,18 @@ def descriptions(method_key: str) -> str:
 
 def event(event_id: str) -> str:
     return f"facecase:event:{event_id}"
+
+
+def mentions(person_id: str) -> str:
+    return f"facecase:mentions:{person_id}"
+
+
+def milestones(stream: str) -> str:
+    return f"{stream}:milestones"
+
+
+def sketches(shard: str) -> str:
+    return f"facecase:sketches:{shard}"
 
 
 def visit(track: str) -> str:

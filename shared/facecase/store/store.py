@@ -141,5 +141,11 @@ def entry_time(entry: str) -> float:
     return int(entry.partition("-")[0]) / 1000
 
 
+def entry_order(entry: str) -> tuple[int, int]:
+    """Sorts stream ids."""
+    milliseconds, _, sequence = entry.partition("-")
+    return int(milliseconds), int(sequence or 0)
+
+
 def is_entry_id(text: str) -> bool:
     return re.fullmatch(r"[0-9]{1,19}(-[0-9]{1,19})?", text) is not None

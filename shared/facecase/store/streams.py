@@ -1,4 +1,4 @@
-"""Rebuilds a stream. XDEL only marks an entry, whose bytes stay in memory and in snapshots, and nothing edits one."""
+"""Rebuilds a stream. Redis cannot edit an entry, and keeps a deleted one's bytes while others share its node."""
 
 import contextlib
 import time
@@ -34,11 +34,15 @@ class Rebuilder:
                 self._lease.release(keys.DRAFT)
 
     def renew(self) -> None:
-        self._write(lambda pipe: None)
+        self.write(lambda pipe: None)
 
     def rebuild(self, stream: str, sieve: Sieve, page: int = 1000) -> None:
         """Replaces a stream with a sieved copy, keeping ids and consumer groups. Writers and readers carry on."""
-        self._write(lambda pipe: pipe.delete(keys.DRAFT))
+        self.refill(stream, lambda after: self._store.entries(stream, after, page), sieve, page)
+
+    def refill(self, stream: str, read: Callable[[str], list[Entry]], sieve: Sieve, page: int, *merged: str) -> None:
+        """As `rebuild`, where `read` gives the page after an id. The `merged` keys that it draws on are deleted."""
+        self.write(lambda pipe: pipe.delete(keys.DRAFT))
         if not self._store.ask("EXISTS", stream):
             return
         copied = "0"
@@ -50,18 +54,25 @@ class Rebuilder:
         def swap(pipe: Pipe) -> None:
             pipe.xgroup_create(keys.DRAFT, "facecase", mkstream=True)  # makes the draft even if nothing is kept
             pipe.xgroup_destroy(keys.DRAFT, "facecase")
-            copy(pipe, list(self._store.all_entries(stream, copied, page)))
+            after = copied
+            while rest := read(after):
+                copy(pipe, rest)
+                after = rest[-1][0]
             with self._store.redis() as client:
                 pipe.execute_command("XSETID", keys.DRAFT, client.xinfo_stream(stream)["last-generated-id"])
                 _copy_groups(client, pipe, stream)
             pipe.rename(keys.DRAFT, stream)
+            for key in merged:
+                pipe.delete(key)
 
-        while len(entries := self._store.entries(stream, copied, page)) > page // 10:
-            self._write(lambda pipe: copy(pipe, entries))
+        while len(entries := read(copied)) > page // 10:
+            self.write(lambda pipe: copy(pipe, entries))
             copied = entries[-1][0]
-        self._write(swap, stream)
+        self.write(swap, stream)
 
-    def _write(self, work: Callable[[Pipe], object], *watched: str) -> None:
+    def write(self, work: Callable[[Pipe], object], *watched: str) -> None:
+        """A transaction that happens only while the lease is held, and renews it."""
+
         def attempt(pipe: Pipe) -> None:
             if not self._lease.is_held():
                 raise Unavailable("erasing was held up for too long: run the command again to finish it")

@@ -2,68 +2,56 @@
 
 from msgspec.structs import replace
 
-from facecase.methods import Description, Method, scores
-from facecase.settings import Settings
+from facecase.methods import Method
 from facecase.store import keys
 from facecase.store.store import Pipe, Store
-from facecase.visits.records import kept_look, save_visit, visit_records
+from facecase.visits.index import VisitIndex, sure_strength
+from facecase.visits.records import save_visit, visit_records
 
-_COMPARED = 2000
-"""A new visit is compared with this many of the latest that wait."""
+_CONSIDERED = 200
+"""Of this many of the nearest kept visits, those that wait are compared with a new one."""
 
 
 class Grouper:
-    def __init__(self, base: Store, settings: Settings, method: Method) -> None:
+    """A verdict on a group covers all its visits, so two faces join only when they are surely one person."""
+
+    def __init__(self, base: Store, method: Method) -> None:
         self._base = base
-        self._settings = settings
-        self._method = method
-        self._index = method.index()
-        self._held: dict[str, bool] = {}  # by track: whether the index could take it
+        self._index = VisitIndex(base, method)
 
     def work(self, most: int = 50) -> int:
-        """Lets go of visits that no longer wait, and groups up to `most` new ones."""
+        """Groups up to `most` visits that are new or have a better face now, and says how many there were."""
+        self._index.refresh()
         fresh = self._base.texts("SRANDMEMBER", keys.UNGROUPED, most)
-        waiting = set(self._base.texts("ZREVRANGE", keys.WAITING, 0, _COMPARED - 1)) if fresh or self._held else set()
-        for track in self._held.keys() - (waiting - set(fresh)):
-            if self._held.pop(track):
-                self._index.remove(track)
-        if fresh:
-            for track in waiting - self._held.keys() - set(self._base.texts("SMEMBERS", keys.UNGROUPED)):
-                self._hold(track, self._description(track))
         for track in fresh:
-            description = self._description(track)
-            self._join(track, self._lookalike(description) if description else None)
-            self._hold(track, description)
+            self._join(track, self._same_face(track))
         return len(fresh)
 
-    def _description(self, track: str) -> Description | None:
-        seen = kept_look(self._base, track)
-        return Description(seen.description) if seen and seen.method_key == self._method.key else None
+    def _same_face(self, track: str) -> list[str]:
+        if not (face := self._index.descriptions([track]).get(track)):
+            return []
+        near = [other for other in self._index.nearest(face, _CONSIDERED) if other != track]
+        waiting = {visit.track: visit for visit in visit_records(self._base, near) if visit.group}
+        needed = sure_strength(self._base.ask("ZCARD", keys.WAITING))
+        return [match.track for match in self._index.compare([face], waiting) if match.strength >= needed]
 
-    def _hold(self, track: str, description: Description | None) -> None:
-        self._held[track] = False
-        if description:
-            try:
-                self._index.add(track, track, description)
-                self._held[track] = True
-            except ValueError:
-                self._base.skip("description")
+    def _join(self, track: str, others: list[str]) -> None:
+        """Moves the groups of all these visits into the largest of them."""
 
-    def _lookalike(self, description: Description) -> str | None:
-        try:
-            found = self._index.search(description, 1)
-        except ValueError:
-            return None
-        needed = scores.needed_strength(self._settings, self._method, len(self._held))
-        return next((hit.owner for hit in found.hits if hit.strength >= needed and not found.reason), None)
+        def members() -> dict[str, list[str]]:
+            groups = {visit.group for visit in visit_records(self._base, [track, *others]) if visit.group}
+            return {group: self._base.texts("ZRANGE", keys.group(group), 0, -1) for group in sorted(groups)}
 
-    def _join(self, track: str, lookalike: str | None) -> None:
+        groups = members()
+        largest = max(groups, key=lambda group: len(groups[group]), default=None)
+        moving = [member for group in groups if group != largest for member in groups[group]]
+
         def work(pipe: Pipe) -> None:
-            if not self._base.ask("SISMEMBER", keys.UNGROUPED, track):  # another host was first
+            if not self._base.ask("SISMEMBER", keys.UNGROUPED, track):  # another host was first, or a verdict
                 return
             pipe.srem(keys.UNGROUPED, track)
-            match visit_records(self._base, [track, lookalike] if lookalike else []):
-                case [visit, other] if visit.group and other.group:
-                    save_visit(pipe, visit, replace(visit, group=other.group))
+            for visit in visit_records(self._base, moving):
+                if visit.group in groups:
+                    save_visit(pipe, visit, replace(visit, group=largest))
 
-        self._base.transact(work, keys.visit(track))
+        self._base.transact(work, *map(keys.visit, {track, *moving}))

@@ -1,7 +1,6 @@
 """Stores events and their visits."""
 
 import functools
-import time
 from dataclasses import dataclass
 
 import msgspec
@@ -12,16 +11,31 @@ from facecase.cases.base import CaseBase
 from facecase.cases.crops import Crop
 from facecase.cases.decision import MARGIN
 from facecase.cases.records import seconds
-from facecase.events import Event, TrackEvent, VisitAlert
+from facecase.events import Event, LeftEvent, TrackEvent, VisitAlert
 from facecase.methods import Description, Method, scores
 from facecase.settings import Settings
 from facecase.store import keys
 from facecase.store.store import Pipe
 from facecase.vision.face import Face
-from facecase.visits.records import KeptLook, VisitRecord, drop_visit, save_visit, visit_records
+from facecase.visits.records import (
+    KeptLook,
+    VisitRecord,
+    bar_tracks,
+    drop_visit,
+    kept_look,
+    save_look,
+    save_visit,
+    visit_records,
+)
 from facecase.visits.replay import without
 
 _APPEND = "redis.call('SET', KEYS[2], redis.call('XADD', KEYS[1], '*', 'json', ARGV[1]))"
+
+_PLAIN_WIDTH = 40.0
+"""Pixels. In a crowd most smaller faces are moments of somebody far behind, whom no operator could name."""
+
+_STAY = 3.0
+"""Seconds. A smaller face that stays this long is a real visit, seen by a distant camera."""
 
 
 @dataclass(frozen=True)
@@ -40,8 +54,11 @@ class Journal:
         self._base = base
         self._settings = settings
 
-    def append(self, event: Event, visit: BestLook | None = None) -> None:
-        """Stores an event once, however often it is given. Nothing more is stored of a forgotten person's track."""
+    def append(self, event: Event, visit: BestLook | bytes | None = None) -> None:
+        """Stores an event once, however often it is given. Nothing more is stored of a forgotten person's track.
+
+        `visit` is the track's best face, or a JPEG of the whole person where no face was seen.
+        """
         stored = keys.event(event.id)
 
         def work(pipe: Pipe) -> None:
@@ -55,7 +72,7 @@ class Journal:
         track = [keys.visit(event.track)] if isinstance(event, TrackEvent) else []
         self._base.transact(work, stored, keys.GONE, keys.ERASED_TRACKS, *track)
 
-    def _record(self, pipe: Pipe, event: TrackEvent, visit: BestLook | None) -> TrackEvent | None:
+    def _record(self, pipe: Pipe, event: TrackEvent, visit: BestLook | bytes | None) -> TrackEvent | None:
         """Updates the event's visit, and returns what may be stored of the event."""
         old = next(iter(visit_records(self._base, [event.track])), None)
         subjects = {person_id for person_id in (event.person_id, old and old.person_id) if person_id}
@@ -68,32 +85,49 @@ class Journal:
             ]
         )
         if erased or (subjects & forgotten) - self._base.withdrawn(forgotten):
-            pipe.zadd(keys.ERASED_TRACKS, {event.track: time.time()})
+            bar_tracks(pipe, [event.track])
             if old:
                 drop_visit(pipe, old)
             return None
         event = without(event, forgotten)
         if isinstance(event, VisitAlert):  # it repeats an earlier event, and changes nothing about the visit
             return event
+        look = None
         if visit and (hours := self._settings.retention.crop_hours):
             has_crop = True
-            kept = self._kept_look(visit)
-            pipe.set(keys.kept_look(event.track), msgspec.msgpack.encode(kept), px=max(1, round(hours * 3_600_000)))
-            pipe.zadd(keys.KEPT, {event.track: time.time()})
+            look = self._kept_look(visit)
+            save_look(pipe, event.track, look, self._sketch(look), hours)
         new = old or VisitRecord(event.track, event.id, round(seconds(event.time) * 1000), event.camera, event.status)
         new = msgspec.structs.replace(new, event=event.id)
         if not new.verdict:
-            group = (new.group or event.track) if has_crop and self._doubtful(event, people) else None
+            waits = has_crop and self._doubtful(event, people) and self._can_be_judged(event, look)
+            group = (new.group or event.track) if waits else None
+            if group and look:
+                pipe.sadd(keys.UNGROUPED, event.track)
             new = msgspec.structs.replace(new, status=event.status, person_id=event.person_id, group=group)
         save_visit(pipe, old, new)
         return event
 
-    def _kept_look(self, visit: BestLook) -> KeptLook:
+    def _kept_look(self, visit: BestLook | bytes) -> KeptLook:
+        if isinstance(visit, bytes):
+            return KeptLook(Crop(visit, [(0, 0)] * 5, width=0, confidence=0), b"", self._method.key, None)
         agreement = None
         if visit.agreement is not None:
             agreement = [[None if np.isnan(unit) else unit for unit in row] for row in visit.agreement.tolist()]
         crop = Crop.of(visit.face)
         return KeptLook(crop, visit.description.data, visit.method_key, visit.case, agreement, self._method.extent)
+
+    def _sketch(self, look: KeptLook) -> bytes:
+        if look.method_key != self._method.key or not self._method.sketch or not look.description:
+            return b""
+        return self._method.sketch(Description(look.description)).tobytes()
+
+    def _can_be_judged(self, event: TrackEvent, look: KeptLook | None) -> bool:
+        """Whether the visit is worth an operator's time: a live face that is large enough, or that stayed a while."""
+        if event.live is False or not (look := look or kept_look(self._base, event.track)):
+            return False
+        stayed = isinstance(event, LeftEvent) and event.duration >= _STAY
+        return look.crop.width >= (self._method.least_width if stayed else _PLAIN_WIDTH)
 
     def _doubtful(self, event: TrackEvent, people: int) -> bool:
         if event.status != "known":

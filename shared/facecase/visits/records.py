@@ -1,6 +1,8 @@
 """Visits: one record a track, with its best face for a while, indexed by who it was, where and when."""
 
 import heapq
+import time
+import zlib
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal, get_args
@@ -10,13 +12,15 @@ import msgspec
 from facecase.cases.base import CaseBase
 from facecase.cases.crops import Crop
 from facecase.cases.records import Person
-from facecase.events import Status, TrackEvent
+from facecase.events import Status, TrackEvent, new_id
 from facecase.names import printable
 from facecase.store import keys
 from facecase.store.store import Pipe, Store
 from facecase.visits.replay import stored_events
 
 Verdict = Literal["confirm", "not", "stranger", "discard", "undo"]
+
+_SHARDS = 64
 
 _LEAVE_GROUP = """
 redis.call('ZREM', KEYS[1], ARGV[1])
@@ -66,6 +70,11 @@ class KeptLook(msgspec.Struct, frozen=True):
     agreement: list[list[float | None]] | None = None
     extent: tuple[float, float, float, float] | None = None
 
+    @property
+    def shows_face(self) -> bool:
+        """If not, the picture is of the whole person, and there is no description."""
+        return self.crop.width > 0
+
 
 @dataclass(frozen=True)
 class StoredVisit:
@@ -103,9 +112,30 @@ def drop_visit(pipe: Pipe, old: VisitRecord) -> None:
     drop_look(pipe, old.track)
 
 
+def save_look(pipe: Pipe, track: str, look: KeptLook, sketch: bytes, hours: float) -> None:
+    """Queues the writes that keep a visit's face, with the sketch by which `VisitIndex` finds it."""
+    pipe.set(keys.kept_look(track), msgspec.msgpack.encode(look), px=max(1, round(hours * 3_600_000)))
+    pipe.zadd(keys.KEPT, {track: time.time()})
+    pipe.hset(_changed_shard(pipe, track), track, f"{look.method_key}\0".encode() + sketch)
+
+
 def drop_look(pipe: Pipe, track: str) -> None:
     pipe.delete(keys.kept_look(track))
     pipe.zrem(keys.KEPT, track)
+    pipe.hdel(_changed_shard(pipe, track), track)
+
+
+def _changed_shard(pipe: Pipe, track: str) -> str:
+    """The key of the hash for a track's sketch. Its version changes, so that every mirror loads it again."""
+    shard = str(zlib.crc32(track.encode()) % _SHARDS)
+    pipe.hset(keys.SKETCH_VERSIONS, shard, new_id())
+    return keys.sketches(shard)
+
+
+def bar_tracks(pipe: Pipe, tracks: list[str]) -> None:
+    """Queues the writes after which nothing more is stored of these tracks, and the next scrub erases them."""
+    for key in (keys.ERASED_TRACKS, keys.ERASING) if tracks else ():
+        pipe.zadd(key, dict.fromkeys(tracks, time.time()))
 
 
 def _dequeue(pipe: Pipe, old: VisitRecord) -> None:
@@ -124,6 +154,18 @@ def visit_records(base: Store, tracks: Iterable[str]) -> list[VisitRecord]:
 def kept_look(base: Store, track: str) -> KeptLook | None:
     """A visit's best face, while it is kept."""
     return base.parse(base.ask("GET", keys.kept_look(printable(track))), KeptLook, msgspec.msgpack.decode)
+
+
+def kept_looks(base: Store, tracks: Iterable[str]) -> dict[str, KeptLook]:
+    """As `kept_look`, for many tracks. Those without one are left out."""
+    tracks = list(tracks)
+    stored = base.ask("MGET", *(keys.kept_look(printable(track)) for track in tracks)) if tracks else []
+    looks = (base.parse(raw, KeptLook, msgspec.msgpack.decode) for raw in stored)
+    return {track: look for track, look in zip(tracks, looks, strict=True) if look}
+
+
+def count_visits(base: Store, person: Person) -> int:
+    return sum(base.ask_all(("ZCARD", keys.timeline(person_id)) for person_id in person.ids))
 
 
 def stored_visits(base: CaseBase, tracks: Iterable[str]) -> list[StoredVisit]:
@@ -160,25 +202,34 @@ def visits(
 
     For the next page, pass the last visit's `record.cursor` as `before`.
     """
+    cursors = timeline_cursors(base, person_id, camera, status, (since, until), before, limit, oldest_first=False)
+    return stored_visits(base, (cursor.partition(":")[2] for cursor in cursors))
+
+
+def timeline_cursors(
+    base: CaseBase,
+    person_id: str | None,
+    camera: str | None,
+    status: Status | None,
+    span: tuple[float | None, float | None],
+    cursor: str | None,
+    limit: int,
+    oldest_first: bool,
+) -> list[str]:
+    """The cursors of the next visits after `cursor`, among those that began within `span`."""
     subjects: tuple[str, ...] = (status,) if status else get_args(Status)
     if person_id:
         person = base.person(person_id)
         subjects = person.ids if person and "known" in subjects else ()
-    newest = min(printable(before or "~"), "~" if until is None else _bound(until + 0.001))
-    pages = base.ask_all(
-        (
-            "ZREVRANGEBYLEX",
-            keys.timeline(subject, printable(camera or "")),
-            f"({newest}",
-            f"[{_bound(since or 0)}",
-            "LIMIT",
-            0,
-            limit,
-        )
-        for subject in subjects
-    )
-    cursors = list(heapq.merge(*pages, reverse=True))[:limit]
-    return stored_visits(base, (cursor.decode().partition(":")[2] for cursor in cursors))
+    since, until = span
+    oldest, newest = _bound(since or 0), "~" if until is None else _bound(until + 0.001)
+    if oldest_first:
+        command, ends = "ZRANGEBYLEX", (max(printable(cursor or ""), oldest), newest)
+    else:
+        command, ends = "ZREVRANGEBYLEX", (min(printable(cursor or "~"), newest), oldest)
+    timelines = (keys.timeline(subject, printable(camera or "")) for subject in subjects)
+    pages = base.ask_all((command, key, f"({ends[0]}", f"({ends[1]}", "LIMIT", 0, limit) for key in timelines)
+    return [found.decode() for found in list(heapq.merge(*pages, reverse=not oldest_first))[:limit]]
 
 
 def _bound(moment: float) -> str:

@@ -1,19 +1,29 @@
 """The timeline, and why a visit was decided as it was."""
 
+import itertools
+from typing import Annotated
+
 import msgspec
-from fastapi import APIRouter
+from fastapi import APIRouter, Depends
+from fastapi.responses import StreamingResponse
 from pydantic import AwareDatetime
 
 from facecase.cases.base import CaseBase
 from facecase.events import Candidate, Decision, LeftEvent, Status, timestamp
 from facecase.visits import records as visits
+from facecase.visits import reports
 from facecase.visits.records import StoredVisit, Verdict
+from facecase.visits.reports import VisitFilter
 from facecase_services.web.api.answers import Jpeg, Limit, answers, found
 from facecase_services.web.site import TheSite
 
 router = APIRouter(prefix="/api/visits")
 
 Landmarks = list[tuple[float, float]]
+
+
+class Csv(StreamingResponse):
+    media_type = "text/csv"
 
 
 class VisitSummary(Decision, frozen=True, kw_only=True):
@@ -24,6 +34,7 @@ class VisitSummary(Decision, frozen=True, kw_only=True):
     camera: str
     time: str
     duration: float | None
+    zones: list[str]
     verdict: Verdict | None
     review: str | None
     has_face: bool
@@ -64,9 +75,13 @@ def as_they_stand(base: CaseBase, stored: list[StoredVisit]) -> list[VisitSummar
             camera=record.camera,
             time=timestamp(record.began / 1000),
             duration=event.duration if isinstance(event, LeftEvent) else None,
+            zones=event.zones,
             status=record.status,
             person=person.name if person else None,
             person_id=person.person_id if person else None,
+            ref=person.ref if person else None,
+            groups=list(person.groups) if person else [],
+            live=event.live,
             score=event.score,
             candidates=list(candidates.values()),
             method=event.method,
@@ -80,30 +95,43 @@ def as_they_stand(base: CaseBase, stored: list[StoredVisit]) -> list[VisitSummar
     return [standing(visit) for visit in stored]
 
 
-@router.get("")
-@answers
-def list_visits(
-    site: TheSite,
+def _filter(
     person_id: str | None = None,
+    group: str | None = None,
     camera: str | None = None,
+    zone: str | None = None,
     status: Status | None = None,
     since: AwareDatetime | None = None,
     until: AwareDatetime | None = None,
-    cursor: str | None = None,
-    limit: Limit = 50,
-) -> Timeline:
-    """Visits at the cameras of all hosts, newest first. Pass `next` as the `cursor` for older ones."""
-    stored = visits.visits(
-        site.base,
-        person_id=person_id,
-        camera=camera,
-        status=status,
-        since=since.timestamp() if since else None,
-        until=until.timestamp() if until else None,
-        before=cursor,
-        limit=limit,
-    )
-    return Timeline(as_they_stand(site.base, stored), stored[-1].record.cursor if len(stored) == limit else None)
+) -> VisitFilter:
+    span = (moment.timestamp() if moment else None for moment in (since, until))
+    return VisitFilter(person_id, group, camera, zone, status, *span)
+
+
+Wanted = Annotated[VisitFilter, Depends(_filter)]
+
+
+@router.get("")
+@answers
+def list_visits(site: TheSite, wanted: Wanted, cursor: str | None = None, limit: Limit = 50) -> Timeline:
+    """Visits at the cameras of all hosts, newest first. Pass `next` as the `cursor` for older ones.
+
+    With `group` or `zone` a page can be short, or empty, and still have a `next`.
+    """
+    stored, older = reports.timeline_page(site.base, wanted, cursor, limit)
+    return Timeline(as_they_stand(site.base, stored), older)
+
+
+@router.get(".csv", response_class=Csv)
+def export_visits(site: TheSite, wanted: Wanted, daily: bool = False) -> Csv:
+    """The visits that fit, oldest first, in the server's local time. `daily` gives first and last sightings."""
+    lines = reports.visit_lines(site.base, wanted)
+    if daily:
+        name, pieces = "sightings", reports.as_csv(reports.person_days(lines), reports.DAY_COLUMNS)
+    else:
+        name, pieces = "visits", reports.as_csv(lines, reports.VISIT_COLUMNS)
+    first = "\ufeff" + next(pieces)  # without the byte-order mark, Excel misreads every accent
+    return Csv(itertools.chain([first], pieces), headers={"content-disposition": f'attachment; filename="{name}.csv"'})
 
 
 @router.get("/{event}")
@@ -116,7 +144,7 @@ def explain_visit(site: TheSite, event: str) -> Why:
     """
     base = site.base
     (visit,) = as_they_stand(base, [found(visits.find_visit(base, event), "visit")])
-    if not (seen := visits.kept_look(base, visit.track)):
+    if not (seen := visits.kept_look(base, visit.track)) or not seen.shows_face:
         return Why(visit)
     case, crop = base.case(seen.case or ""), base.crop(seen.case or "")
     if not (case and crop and (owner := base.person(case.person_id or ""))):

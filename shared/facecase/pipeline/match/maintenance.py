@@ -11,7 +11,9 @@ from facecase.cases.base import CaseBase
 from facecase.cases.recogniser import Recogniser
 from facecase.cases.removal import erasures_pending
 from facecase.errors import FacecaseError
-from facecase.privacy.retention import DAY, expire, retire_descriptions
+from facecase.privacy.clock import RetentionClock
+from facecase.privacy.event_stream import restore_amended
+from facecase.privacy.retention import DAY, expire, redate, retire_descriptions
 from facecase.privacy.scrubbing import finish_erasures
 from facecase.reviews.reviewer import Reviewer
 from facecase.settings import Settings
@@ -32,7 +34,8 @@ class Maintenance:
         self._settings = settings
         self._recogniser = recogniser
         self._reviewer = Reviewer(base, settings, recogniser)
-        self._grouper = Grouper(base, settings, recogniser.method)
+        self._grouper = Grouper(base, recogniser.method)
+        self._clock = RetentionClock(base)
         self._tidier: threading.Thread | None = None
         self._tidy_due = 0.0
         self._complaints: dict[str, str] = {}
@@ -101,6 +104,9 @@ class Maintenance:
             check_server(client)
 
     def _expire(self, now: float) -> None:
+        now = self._clock.read(now)
+        if not self._clock.is_held:
+            redate(self._base, now)
         expire(self._base, self._settings, now)
         retire_descriptions(self._base, self._recogniser.method.key, now)
         # What has expired stays in the server's file until that is rewritten. The user's own server has its own rules.
@@ -111,6 +117,7 @@ class Maintenance:
         if erasures_pending(self._base):
             for copy in finish_erasures(self._base):
                 log.warning("someone forgotten is still in %s", copy)
+        restore_amended(self._base)
 
     def _back_up(self, now: float) -> None:
         if self._settings.backup:

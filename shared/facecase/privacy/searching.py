@@ -1,0 +1,99 @@
+"""Looks for a face among the kept visits. It enrols nobody, and each search is written to the audit log."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from facecase.cases.base import CaseBase
+from facecase.cases.edit import Edit
+from facecase.cases.recogniser import Recogniser
+from facecase.cases.records import Person
+from facecase.errors import ConfigError, Refused
+from facecase.events import timestamp
+from facecase.methods import Description
+from facecase.methods.examiner import Examiner
+from facecase.privacy.lookalikes import LookalikeFinder, finder_for
+from facecase.privacy.subjects import Subject, subject_of
+from facecase.settings import Settings
+from facecase.store import keys
+from facecase.vision.finding import Choice, choose
+from facecase.vision.photos import PhotoSource, read_photo
+from facecase.visits.index import VisitIndex, likely_strength
+from facecase.visits.lines import FoundVisits, found_lines
+from facecase.visits.records import find_visit
+
+_SAME_CAMERA = 0.5
+"""A search from a visit needs this much more strength, since one site's pictures of strangers resemble each other."""
+
+
+@dataclass(frozen=True)
+class Sought:
+    """Whose face: that in a `photo`, that of an `event`'s visit, or an enrolled `person`'s (a name, ref or id)."""
+
+    photo: PhotoSource | None = None
+    event: str | None = None
+    person: str | None = None
+    face: Choice | None = None
+
+
+class FaceSearch:
+    """`examiner` and `recogniser` are called only when a photo or a face has to be judged."""
+
+    def __init__(
+        self,
+        base: CaseBase,
+        settings: Settings,
+        index: VisitIndex,
+        examiner: Callable[[], Examiner],
+        recogniser: Callable[[], Recogniser],
+    ) -> None:
+        self._base = base
+        self._settings = settings
+        self._index = index
+        self._examiner = examiner
+        self._recogniser = recogniser
+
+    def visits(self, sought: Sought, by: str | None = None) -> FoundVisits:
+        """The kept visits that show the face, best first."""
+        person, faces = self._faces(sought)
+        self._log(person, by)
+        searched = len(self._index)
+        needed = likely_strength(searched) + (_SAME_CAMERA if sought.event else 0)
+        matches = [match for match in self._index.matches(faces, needed) if match.strength >= needed]
+        oldest = self._base.ask("ZRANGE", keys.KEPT, 0, 0, "WITHSCORES")
+        since = timestamp(float(oldest[1])) if oldest else None
+        return FoundVisits(found_lines(self._base, matches), searched, since, self._settings.retention.crop_hours)
+
+    def subject(self, sought: Sought, by: str | None = None) -> Subject:
+        """All that is held of whoever has the face. That includes an enrolled person who would be named for it."""
+        if sought.person is not None and sought.photo is None and sought.event is None:
+            enrolled = self._base.find(sought.person)
+            self._log(enrolled, by)
+            return subject_of(self._base, enrolled, finder_for(self._base, self._settings).of_person(enrolled))
+        faces, finder, recogniser = self._faces(sought)[1], LookalikeFinder(self._base, self._index), self._recogniser()
+        recogniser.refresh()
+        person = self._base.person(recogniser.decide(recogniser.search(faces[0])).person_id or "")
+        self._log(person, by)
+        faces += finder.faces_of(person) if person else []
+        return subject_of(self._base, person, finder.of_faces(faces, person))
+
+    def _faces(self, sought: Sought) -> tuple[Person | None, list[Description]]:
+        if [sought.photo is None, sought.event is None, sought.person is None].count(False) != 1:
+            raise ConfigError("give one of a photo, a visit and a person")
+        if sought.photo is not None:
+            examiner, photo = self._examiner(), read_photo(sought.photo)
+            return None, [examiner.describe(choose(examiner.faces(photo), photo, sought.face).face).description]
+        if sought.person is not None:
+            person = self._base.find(sought.person)
+            return person, LookalikeFinder(self._base, self._index).faces_of(person)
+        if not (visit := find_visit(self._base, sought.event or "")):
+            raise Refused("no stored visit has that id: it may have expired, or been forgotten")
+        if not (faces := list(self._index.descriptions([visit.record.track]).values())):
+            raise Refused("that visit keeps no face: none was seen, or its picture has expired")
+        return None, faces
+
+    def _log(self, person: Person | None, by: str | None) -> None:
+        def work(edit: Edit) -> None:
+            edit.always_logged = True
+            edit.people |= dict.fromkeys([person.person_id] if person else [])
+
+        self._base.edit("search", by, work)
