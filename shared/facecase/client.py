@@ -4,7 +4,7 @@ import contextlib
 import functools
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Self
+from typing import IO, Self
 
 from facecase import methods
 from facecase.cases.base import open_base
@@ -15,17 +15,24 @@ from facecase.cases.removal import erasures_pending
 from facecase.enrolling.enrolled import Enrolled
 from facecase.enrolling.enrolment import enroll
 from facecase.errors import Refused
-from facecase.events import Event, Identification
+from facecase.events import Event, Identification, Status
 from facecase.host.parallel import in_order
 from facecase.methods.examiner import Examiner
 from facecase.pipeline.subscription import Subscription
+from facecase.privacy.disclosure import disclose
+from facecase.privacy.forgetting import erase, forget
 from facecase.privacy.scrubbing import finish_erasures
+from facecase.privacy.searching import FaceSearch, Sought
+from facecase.privacy.subjects import Disclosed, Forgotten, Selection, Subject
 from facecase.reviews.records import Result, Review, result, submit
 from facecase.reviews.reviewer import Reviewer
 from facecase.settings import MethodName, Settings
 from facecase.settings.loading import load_settings
 from facecase.vision.finding import Choice
 from facecase.vision.photos import PhotoSource, read_photo
+from facecase.visits.index import VisitIndex
+from facecase.visits.lines import FoundVisits, VisitLine
+from facecase.visits.reports import When, typed_filter, visit_lines
 
 _PIPELINE_ANSWERS_WITHIN = 0.3
 
@@ -71,7 +78,7 @@ class Client:
     def events(
         self, since: str | None = None, *, follow: bool = True, timeout: float | None = None, alerts: bool = False
     ) -> Iterator[Event]:
-        """Each event after `since` once, in its camera's order: from now, from an event's id, or from "0".
+        """Each event after `since` once, in its camera's order: from now, or from an event's id, a time or "0".
 
         It ends after `timeout` seconds without one or, unless `follow`, with the last that is stored.
         `alerts` adds those that rules raise.
@@ -138,13 +145,72 @@ class Client:
         answered = result(self.base, review_id, wait=0 if self._has_cases() else _PIPELINE_ANSWERS_WITHIN)
         answered = answered or self._reviewer.see_through(review_id)
         if erasures_pending(self.base):  # undo removes a person whom the review had made
-            finish_erasures(self.base)
+            self.finish_erasures()
         return answered
+
+    def visits(
+        self,
+        *,
+        since: When | None = None,
+        until: When | None = None,
+        person: str | None = None,
+        group: str | None = None,
+        camera: str | None = None,
+        zone: str | None = None,
+        status: Status | None = None,
+    ) -> Iterator[VisitLine]:
+        """The stored visits that fit, oldest first. A time is a datetime, or text such as "yesterday" or "2h"."""
+        wanted = typed_filter(
+            self.base, since=since, until=until, person=person, group=group, camera=camera, zone=zone, status=status
+        )
+        return visit_lines(self.base, wanted)
+
+    def search(
+        self,
+        photo: PhotoSource | None = None,
+        *,
+        event: str | None = None,
+        person: str | None = None,
+        face: Choice | None = None,
+        by: str | None = None,
+    ) -> FoundVisits:
+        """The kept visits that show the face in a photo, of an event's visit or of an enrolled person, best first."""
+        return self._face_search.visits(Sought(photo, event, person, face), by)
+
+    def subject(
+        self,
+        photo: PhotoSource | None = None,
+        *,
+        event: str | None = None,
+        person: str | None = None,
+        face: Choice | None = None,
+        by: str | None = None,
+    ) -> Subject:
+        """What is held of someone, who is given as for `search`. Pass its `selection()` to `disclose` or `erase`."""
+        return self._face_search.subject(Sought(photo, event, person, face), by)
+
+    def disclose(self, selection: Selection, target: str | Path | IO[bytes], *, by: str | None = None) -> Disclosed:
+        """Writes a ZIP file for the person, with nobody else's name or face."""
+        return disclose(self.base, selection, Path(target) if isinstance(target, str) else target, by)
+
+    def erase(self, selection: Selection, *, by: str | None = None) -> Forgotten:
+        """Erases what was selected, for good."""
+        return erase(self.base, self.settings, selection, by)
+
+    def forget(self, person: str, *, by: str | None = None) -> Forgotten:
+        """Erases an enrolled person for good, with the nameless visits that surely show them."""
+        return forget(self.base, self.settings, person, by)
+
+    def finish_erasures(self) -> list[str]:
+        """Finishes those that were cut short, and lists the copies that are out of reach."""
+        return finish_erasures(self.base)
 
     def refresh(self, *, load: bool = False) -> None:
         """Brings the cases in memory up to date and drops forgotten people. `load` loads them if need be."""
         if load or self._has_cases():
             self._recogniser.refresh()
+        if "_visit_index" in vars(self):
+            self._visit_index.refresh()
 
     def _has_cases(self) -> bool:
         return "_recogniser" in vars(self)
@@ -159,6 +225,14 @@ class Client:
     @functools.cached_property
     def _recogniser(self) -> Recogniser:
         return Recogniser(self.base, self.settings, methods.load(self.settings))
+
+    @functools.cached_property
+    def _visit_index(self) -> VisitIndex:
+        return VisitIndex(self.base, methods.load(self.settings))
+
+    @property
+    def _face_search(self) -> FaceSearch:
+        return FaceSearch(self.base, self.settings, self._visit_index, lambda: self.examiner, lambda: self._recogniser)
 
     @functools.cached_property
     def _reviewer(self) -> Reviewer:

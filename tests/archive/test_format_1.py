@@ -75,6 +75,6 @@ def test_the_kept_base_opens_and_every_part_works(settings, monkeypatch, server)
         first = base.entries(keys.RESULTS)[0][1][b"review"].decode()
         assert reviewer.review(reviews.Review(verdict="undo", review=first)).status == "applied"
         assert [veto.kind for veto in base.vetoes()] == ["not"]
-        assert len(forget(base, settings, zoe.person_id)) == 1
+        assert len(forget(base, settings, zoe.person_id).not_erased) == 1
         assert not files_holding(settings.data_folder, b"Neil", b"Zoe")
         assert not base.skipped

@@ -160,7 +160,7 @@ def test_near_duplicates_add_nothing_and_other_looks_do(site):
 
 def test_undoing_a_new_person_removes_the_name_and_keeps_the_visits(site):
     events = [site.visit(GRACE), site.visit(GRACE, "mirrored", at=time.time() - 5)]
-    Grouper(site.base, site.settings, site.looks.method).work()
+    Grouper(site.base, site.looks.method).work()
     result = site.review(person="Mistaken Name", event=events[0].id, group=True)
     assert (review_queue(site.base), len(visits.visits(site.base, person_id=result.person_id))) == ([], 2)
     events.append(site.visit(GRACE, "masked"))

@@ -12,7 +12,19 @@ from fastapi.staticfiles import StaticFiles
 from starlette.requests import ClientDisconnect
 
 from facecase.errors import ConfigError, FacecaseError, Refused
-from facecase_services.web.api import alerts, archive, cameras, people, photos, reviews, rules, status, streams, visits
+from facecase_services.web.api import (
+    alerts,
+    archive,
+    cameras,
+    people,
+    photos,
+    reviews,
+    rules,
+    searches,
+    status,
+    streams,
+    visits,
+)
 from facecase_services.web.api.answers import describe, json_response
 from facecase_services.web.guard import Guard
 from facecase_services.web.photo_worker import SeveralFaces
@@ -39,6 +51,7 @@ def make_app(site: Site) -> FastAPI:
     routers = [module.router for module in (status, cameras, streams, visits, reviews, people, alerts, rules)]
     routers += [photos.router(site.settings.web), archive.router(site.settings.web)]
     routers.append(photos.zip_router(site.settings.web))
+    routers.append(searches.router(site.settings.web))
     for router in routers:
         app.include_router(router)
     for path, name in _DOCUMENTS.items():

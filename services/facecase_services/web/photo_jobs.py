@@ -1,6 +1,7 @@
 """The far side of `photo_worker`. Its standard input is the connection, whose end ends it."""
 
 import contextlib
+import io
 import os
 from multiprocessing.connection import Connection
 from multiprocessing.reduction import recv_handle
@@ -12,18 +13,24 @@ from facecase.cases.crops import Crop
 from facecase.client import Client
 from facecase.enrolling.enrolled import Enrolled
 from facecase.enrolling.packed import packed_files
-from facecase.errors import Doubtful, FacecaseError, Refused, Unavailable
-from facecase.privacy.forgetting import forget
+from facecase.errors import ConfigError, Doubtful, FacecaseError, Refused, Unavailable
 from facecase.settings import Settings
 from facecase.vision.finding import Ambiguous, from_the_left
 from facecase.vision.photos import read_photo
-from facecase_services.web.photo_worker import Enrol, Forget, Identify, Job, PhotoResult, Reply
+from facecase_services.web.photo_worker import Disclose, Enrol, Erase, Forget, Identify, Job, PhotoResult, Reply, Search
 
 
 def _do(client: Client, job: Job, file: IO[bytes] | None) -> Reply:
     try:
         if isinstance(job, Forget):
-            return Reply(msgspec.json.encode(forget(client.base, client.settings, job.person_id, job.by)))
+            return Reply(msgspec.json.encode(client.forget(job.person_id, by=job.by)))
+        if isinstance(job, Erase):
+            return Reply(msgspec.json.encode(client.erase(job.selection, by=job.by)))
+        if isinstance(job, Disclose):
+            client.disclose(job.selection, written := io.BytesIO(), by=job.by)
+            return Reply(written.getvalue())
+        if isinstance(job, Search):
+            return _search(client, job)
         if isinstance(job, Identify):
             return Reply(msgspec.json.encode(client.identify(job.photo)))
         return _enrol_all(client, job, file) if file else _enrol(client, job, job.photo or b"")
@@ -37,9 +44,24 @@ def _enrol(client: Client, job: Enrol, photo: bytes) -> Reply:
         return Reply(msgspec.json.encode(result))
     if not isinstance(result, Ambiguous):
         raise result
+    return _several_faces(client, photo, result)
+
+
+def _search(client: Client, job: Search) -> Reply:
+    search = client.subject if job.whole_subject else client.search
+    try:
+        found = search(job.photo, event=job.event, person=job.person_id, face=job.face, by=job.by)
+    except Ambiguous as refusal:
+        return _several_faces(client, job.photo or b"", refusal)
+    except ConfigError as error:
+        raise Refused(str(error)) from None
+    return Reply(msgspec.json.encode(found))
+
+
+def _several_faces(client: Client, photo: bytes, refusal: Ambiguous) -> Reply:
     picture = read_photo(photo)
     faces = from_the_left(client.examiner.faces(picture), picture)
-    return Reply(refused=str(result), faces=[Crop.of(found.face).jpeg for found in faces])
+    return Reply(refused=str(refusal), faces=[Crop.of(found.face).jpeg for found in faces])
 
 
 def _enrol_all(client: Client, job: Enrol, file: IO[bytes]) -> Reply:

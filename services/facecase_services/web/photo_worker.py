@@ -15,6 +15,7 @@ import msgspec
 
 from facecase.enrolling.enrolled import Enrolled
 from facecase.errors import Doubtful, Refused, Unavailable
+from facecase.privacy.subjects import Selection
 from facecase.settings import Settings
 
 _IDLE = 60
@@ -49,7 +50,30 @@ class Forget(msgspec.Struct, tag=True):
     by: str
 
 
-Job = Identify | Enrol | Forget
+class Search(msgspec.Struct, tag=True):
+    """With `whole_subject`, the answer is all that is held of the person, and not only their visits."""
+
+    photo: bytes | None
+    event: str | None
+    person_id: str | None
+    face: Literal["largest", "central"] | int | None
+    by: str
+    whole_subject: bool = False
+
+
+class Erase(msgspec.Struct, tag=True):
+    selection: Selection
+    by: str
+
+
+class Disclose(msgspec.Struct, tag=True):
+    """Its answer is a ZIP file."""
+
+    selection: Selection
+    by: str
+
+
+Job = Identify | Enrol | Forget | Search | Erase | Disclose
 
 
 class Reply(msgspec.Struct):

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from facecase.cases.base import CaseBase, new_name
 from facecase.cases.edit import Edit
 from facecase.cases.records import Case, Person, now
+from facecase.cases.removal import keep_last_face
 from facecase.errors import Refused
 from facecase.events import timestamp
 from facecase.names import clean_groups, clean_name, printable
@@ -134,6 +135,7 @@ def remove_case(base: CaseBase, case_id: str, by: str | None = None) -> Case:
     def work(edit: Edit) -> Case:
         if not (case := base.case(case_id)):
             raise Refused("no case has that id: `facecase people cases NAME` lists a person's")
+        keep_last_face(base, edit, case)
         edit.drop_case(case)
         return case
 

@@ -192,6 +192,8 @@ class Reviewer:
             return ReviewedFace(face, Crop.of(face), self._recogniser.describer.describe(face))
         if not (seen := kept_look(self._base, tracks[0])):
             raise Refused("that event's crop is no longer kept: review a later visit, or push a photo as `image`")
+        if not seen.shows_face:
+            raise Refused("no face was seen in that visit, so there is nothing to learn from it")
         face = seen.crop.face()
         if seen.method_key == self._recogniser.method.key:
             return ReviewedFace(face, seen.crop, Description(seen.description))

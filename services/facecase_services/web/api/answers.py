@@ -67,6 +67,6 @@ def describe(openapi: Callable[[], dict[str, Any]], routers: list[APIRouter]) ->
     return document | {"security": [{"token": []}]}
 
 
-def raw_body(media_type: str) -> dict[str, object]:
+def raw_body(media_type: str, *, required: bool = True) -> dict[str, object]:
     """Describes a body that a route reads by itself."""
-    return {"requestBody": {"required": True, "content": {media_type: {}}}}
+    return {"requestBody": {"required": required, "content": {media_type: {}}}}

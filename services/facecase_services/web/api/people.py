@@ -11,6 +11,7 @@ from facecase.cases import changes, people
 from facecase.cases.base import CaseBase
 from facecase.cases.records import Change, seconds
 from facecase.cases.records import Person as Record
+from facecase.privacy.subjects import Forgotten
 from facecase_services.web.api.answers import Body, Jpeg, Limit, Offset, answers, found
 from facecase_services.web.photo_worker import Forget, PhotoWorker
 from facecase_services.web.site import TheSite, You
@@ -43,10 +44,6 @@ class Case(msgspec.Struct):
     added: str
     by: str
     origin: str
-
-
-class Forgotten(msgspec.Struct):
-    not_erased: list[str]
 
 
 class AuditLog(msgspec.Struct):
@@ -144,10 +141,10 @@ def merge_person(site: TheSite, you: You, person_id: str, merger: Merger) -> Per
 @router.delete("/people/{person_id}")
 @answers
 def forget_person(site: TheSite, you: You, person_id: str) -> Forgotten:
-    """Erases a person as `facecase forget` does, and lists what could not be erased."""
+    """Erases a person as `facecase forget` does, and says what went, what is in doubt and what could not go."""
     job = Forget(_record(site, person_id).person_id, you.name)
     with contextlib.closing(PhotoWorker(site.settings)) as photo_worker:  # its own, so that no upload waits for it
-        return Forgotten(msgspec.json.decode(photo_worker.do(job), type=list[str]))
+        return msgspec.json.decode(photo_worker.do(job), type=Forgotten)
 
 
 @router.get("/people/{person_id}/cases")
