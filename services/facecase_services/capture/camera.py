@@ -19,6 +19,7 @@ from facecase.settings.sources import source
 from facecase.vision.picture import MOST_SIDE, Picture
 from facecase_services.capture.decoder import Decoder, Moment
 from facecase_services.capture.feed import Feed
+from facecase_services.capture.footage import FootageSource
 from facecase_services.capture.source import CameraDown, PasswordRefused, explained, opened
 from facecase_services.capture.substream import Substream
 from facecase_services.context import Context
@@ -65,6 +66,7 @@ class CameraThread(threading.Thread):
     def _begin_connection(self) -> None:
         self._connection, self._gate = new_id(), Gate(self.camera, self._gate.scope.orientation)
         self._sampled: tuple[av.VideoFrame, Picture] | None = None
+        self._footage = FootageSource(self.camera.clips and self._settings.retention.keeps_scenes)
         self._media_time = self._busy = 0.0
         self._sent = self._sent_media_time = -math.inf
 
@@ -131,6 +133,7 @@ class CameraThread(threading.Thread):
             resting = not feedback.wanted and not self._is_watched()
         moments = list(decoder.feed(packet, arrived, needed, resting))
         self._busy += time.thread_time() - began
+        self._footage.add_packet(packet, decoder, feedback)
         for moment in moments:
             self._media_time = moment.time
             if needed and self._is_due(moment.time, arrived):
@@ -200,6 +203,7 @@ class CameraThread(threading.Thread):
 
     def _send(self, frame: Frame) -> None:
         self._sent, self._sent_media_time = time.monotonic(), self._media_time
+        self._footage.attach(frame.stamp, self._sender.feedback, self._gate.picture if frame.regions else None)
         self._sender.send(frame)
 
     def _turn(self) -> None:

@@ -15,6 +15,7 @@ from av.video.stream import VideoStream
 from facecase.pipeline.views import FrameCounts
 from facecase.vision.orientation import stretch_to
 from facecase.vision.picture import Picture
+from facecase_services.capture.clips import ClipFormat
 
 _MOST_IDLE_BYTES = 8000
 _IDLE_SLACK = 32
@@ -61,6 +62,7 @@ class Decoder:
     def __init__(self, stream: VideoStream, counts: FrameCounts) -> None:
         self.in_order = False
         """Whether each packet gives its own frame at once. Otherwise, as with B-frames, none is held."""
+        self.clip_format = ClipFormat(stream)
         self._codec = stream.codec_context
         # FFmpeg stamps MJPEG over HTTP at 25 frames a second, whatever its rate.
         self._tick = 0.0 if stream.container.format.name == "mpjpeg" else float(stream.time_base or 0)

@@ -28,7 +28,9 @@ class Cameras:
         if stamp.camera not in self._visits:
             self._visits[stamp.camera] = Visits(stamp.camera, self._judge)
         visits, self._heard[stamp.camera] = self._visits[stamp.camera], time.monotonic()
-        self._announce(stamp.camera, visits.update(tracked))
+        news = visits.update(tracked)
+        self._publisher.scenes.update(tracked, visits.in_view(), news)
+        self._announce(stamp.camera, news)
         if "extract" in stamp.stages:
             stamp.stages["match"] = time.perf_counter() - began
         stamp.bad_messages["redis"] = self._base.skipped.total()

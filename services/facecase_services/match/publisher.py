@@ -15,6 +15,7 @@ from facecase_services.context import Context
 from facecase_services.lines import event_line
 from facecase_services.match.alerts import AlertRaiser
 from facecase_services.match.delivery import DeliveryQueue
+from facecase_services.match.scenes import SceneWriter
 
 _MOST_WAITING_CROPS = 500
 _DRAIN_TIMEOUT = 3.0
@@ -24,6 +25,7 @@ class EventPublisher:
     def __init__(self, context: Context, base: CaseBase, recogniser: Recogniser) -> None:
         self.unheard = False
         """Whoever read standard output has gone, as after `| head`."""
+        self.scenes = SceneWriter(context.settings)
         self._context = context
         self._recogniser = recogniser
         self._socket = context.sockets.listen("events", sndhwm=10_000, maxmsgsize=4096)
@@ -41,6 +43,7 @@ class EventPublisher:
             self._stream.put((each.event, self._visit(each.look) if each.look and has_room else None))
 
     def close(self) -> None:
+        self.scenes.close(self._context.beat)
         self._stream.drain(_DRAIN_TIMEOUT, self._context.beat)
         self._context.beat()
         self._alerts.close(_DRAIN_TIMEOUT)

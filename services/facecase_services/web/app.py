@@ -20,6 +20,7 @@ from facecase_services.web.api import (
     photos,
     reviews,
     rules,
+    scenes,
     searches,
     status,
     streams,
@@ -48,7 +49,7 @@ def make_app(site: Site) -> FastAPI:
         exception_handlers=dict.fromkeys((FacecaseError, RequestValidationError, ClientDisconnect), _explain),
     )
     app.state.site = site
-    routers = [module.router for module in (status, cameras, streams, visits, reviews, people, alerts, rules)]
+    routers = [module.router for module in (status, cameras, streams, visits, scenes, reviews, people, alerts, rules)]
     routers += [photos.router(site.settings.web), archive.router(site.settings.web)]
     routers.append(photos.zip_router(site.settings.web))
     routers.append(searches.router(site.settings.web))

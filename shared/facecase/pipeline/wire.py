@@ -25,11 +25,20 @@ Seconds = Annotated[float, Meta(ge=0, le=1e11)]
 T = TypeVar("T")
 
 
+class Footage(msgspec.Struct, frozen=True):
+    """A whole frame as a JPEG, or a clip as an MP4, that shows the media times from `start` to `end`."""
+
+    start: Seconds
+    end: Seconds
+    data: bytes
+
+
 class Stamp(msgspec.Struct):
     """A camera at one moment. It travels the whole way, and each stage adds its time and its count of bad messages.
 
     `connection` changes whenever the camera is opened. `preview` is a JPEG, made only on request. `failing`
-    lists the stages that have lately failed at their work. `file` is set for a recording.
+    lists the stages that have lately failed at their work. `file` is set for a recording. `scene` is an earlier
+    frame that `detect` asked for, and `clip` is one that has just ended.
     """
 
     camera: CameraName
@@ -45,6 +54,13 @@ class Stamp(msgspec.Struct):
     failing: list[str] = []
     file: str | None = None
     preview: bytes | None = None
+    scene: Footage | None = None
+    clip: Footage | None = None
+
+    @property
+    def has_pictures(self) -> bool:
+        """Whether it must reach `match` even if the tracks have no news."""
+        return bool(self.preview or self.scene or self.clip)
 
     def __post_init__(self) -> None:
         if not all(0 <= side <= MOST_SIDE for side in self.scope.size) or not 10 <= self.scope.least_face <= MOST_SIDE:
@@ -139,6 +155,8 @@ class Feedback(msgspec.Struct, frozen=True):
     wanted: list[Box] = []
     followed: list[Box] = []
     shown: list[Box] = []
+    scene: bool = False
+    """Asks for the whole of the frame that this answers, as it may be the best of a visit."""
     orientation: Orientation | None = None
     """The one that the camera's faces have proved right, where its frames have another."""
 

@@ -33,6 +33,7 @@ class Camera(Section, frozen=True):
     zones: Zones = []
     min_face: Annotated[float, Meta(ge=10, le=2000)] | None = None
     hardware: str | None = None
+    clips: bool = False
     rotate: Rotation | None = None
     aspect: str | None = None
     size: str | None = None

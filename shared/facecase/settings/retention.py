@@ -18,8 +18,13 @@ class Retention(Section, frozen=True):
     stranger_days: Days = 30
     audit_days: Days = 365
     max_crops: Count = 20_000
+    scene_mb: Annotated[int, Meta(ge=0, le=10**9)] = 2000
     max_events: Count = 1_000_000
     max_audit: Count = 1_000_000
+
+    @property
+    def keeps_scenes(self) -> bool:
+        return bool(self.crop_hours and self.scene_mb)
 
 
 class Backup(Section, frozen=True):

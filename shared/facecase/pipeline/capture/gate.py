@@ -83,7 +83,7 @@ class Gate:
         return time - self._searched >= INTERVAL - self._early
 
 
-def preview(picture: Picture) -> bytes:
-    """The whole frame as a JPEG of moderate size."""
-    image = picture.bgr(min(1.0, _PREVIEW_SIDE / max(picture.box[2:])))
+def preview(picture: Picture, side: int = _PREVIEW_SIDE) -> bytes:
+    """The whole frame as a JPEG of at most `side` pixels a side."""
+    image = picture.bgr(min(1.0, side / max(picture.box[2:])))
     return cv2.imencode(".jpg", image, [cv2.IMWRITE_JPEG_QUALITY, 80])[1].tobytes()

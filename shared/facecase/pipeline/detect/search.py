@@ -94,7 +94,7 @@ class FaceSearch:
     def _if_news(self, tracked: TrackedFrame, curious: list[str]) -> TrackedFrame | None:
         """Without news, the later stages still hear now and then: most often of a face that is not settled."""
         stamp, tracks = tracked.stamp, tracked.tracks
-        if (told := self._told) and not stamp.preview and not any(track.look for track in tracks):
+        if (told := self._told) and not stamp.has_pictures and not any(track.look for track in tracks):
             waited = max(stamp.media_time - told.stamp.media_time if tracks else 0, abs(stamp.time - told.stamp.time))
             same = [(each.id, each.missing) for each in tracks] == [(each.id, each.missing) for each in told.tracks]
             if same and waited < (0.28 if any(each.id in curious for each in tracks) else 0.45 if tracks else 0.9):

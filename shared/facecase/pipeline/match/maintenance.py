@@ -21,6 +21,7 @@ from facecase.store import keys
 from facecase.store.connection import check_server
 from facecase.store.rewriting import rewrite_files
 from facecase.visits.grouping import Grouper
+from facecase.visits.scenes import SceneFolder
 
 _TIDY_EVERY = 10.0
 _LONGEST_CATCH_UP = 30.0
@@ -36,6 +37,7 @@ class Maintenance:
         self._reviewer = Reviewer(base, settings, recogniser)
         self._grouper = Grouper(base, recogniser.method)
         self._clock = RetentionClock(base)
+        self._scenes = SceneFolder(settings)
         self._tidier: threading.Thread | None = None
         self._tidy_due = 0.0
         self._complaints: dict[str, str] = {}
@@ -75,6 +77,7 @@ class Maintenance:
             "the case base is at risk": self._check,
             "nothing expires": self._expire,
             "an erasure is unfinished": self._erase,
+            "old scenes stay on the disk": lambda _: self._scenes.sweep(self._base),
             "no backup is written": self._back_up,
         }
         for consequence, chore in chores.items():

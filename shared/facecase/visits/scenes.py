@@ -1,0 +1,157 @@
+"""Visits' scenes and clips, as files in the data folder of the host that matched them.
+
+Each has a caption beside it that lists every visit that it shows, so that erasing one visit takes them all.
+"""
+
+import contextlib
+import os
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+import msgspec
+
+from facecase.errors import Unavailable
+from facecase.events import Box
+from facecase.host.files import whole_file
+from facecase.settings import Settings
+from facecase.store import keys
+from facecase.store.store import Store, batches
+
+Medium = Literal["scene", "clip"]
+
+_SUFFIXES: dict[Medium, str] = {"scene": ".jpg", "clip": ".mp4"}
+_CAPTION = ".json"
+_SETTLING = 3600
+"""Seconds that a file may be older than its visit in Redis, whose events may wait out an outage."""
+
+
+class Caption(msgspec.Struct, frozen=True):
+    """When a scene or clip was taken, the camera's frame `size`, and the `tracks` in view.
+
+    A scene also has the visit's `box` and `body`, in the camera's pixels.
+    """
+
+    time: str
+    size: tuple[int, int]
+    tracks: tuple[str, ...]
+    box: Box | None = None
+    body: Box | None = None
+
+    def showing(self, tracks: tuple[str, ...]) -> "Caption":
+        return msgspec.structs.replace(self, tracks=tuple(dict.fromkeys((*self.tracks, *tracks))))
+
+
+@dataclass(frozen=True)
+class Filing:
+    """A scene or a clip to keep for the visits of `owners`. Without `data`, only its caption changes."""
+
+    medium: Medium
+    owners: tuple[str, ...]
+    caption: Caption
+    data: bytes | None
+
+
+class SceneFolder:
+    def __init__(self, settings: Settings) -> None:
+        self._keeps_any = settings.retention.keeps_scenes
+        self._folder = settings.data_folder / "scenes"
+        self._limits = settings.retention
+        self._shown: dict[str, tuple[float, tuple[str, ...]]] = {}  # by file: its caption's age and tracks
+
+    def file(self, filing: Filing) -> None:
+        """Raises `Unavailable`. The visits that share a clip share its bytes on the disk."""
+        paths = [self._path(filing.medium, track) for track in filing.owners]
+        try:
+            self._folder.mkdir(0o700, parents=True, exist_ok=True)
+            for path in paths:
+                with whole_file(Path(f"{path}{_CAPTION}")) as file:
+                    file.write(msgspec.json.encode(filing.caption))
+            if filing.data is not None:
+                with whole_file(paths[0]) as file:
+                    file.write(filing.data)
+                for path in paths[1:]:
+                    path.hardlink_to(paths[0])
+        except OSError as error:
+            raise Unavailable(f"cannot write to {self._folder}: {error.strerror}") from None
+
+    def find(self, base: Store, medium: Medium, track: str) -> tuple[Path, Caption] | None:
+        """A visit's scene or clip, if this host has it, its crop is still kept, and it shows nobody who was erased."""
+        if not (track.isascii() and track.isalnum() and (caption := self._caption(path := self._path(medium, track)))):
+            return None
+        kept, erased = base.ask_all(
+            [("ZSCORE", keys.KEPT, track), ("ZMSCORE", keys.ERASED_TRACKS, track, *caption.tracks)]
+        )
+        return (path, caption) if kept and not any(erased) and path.is_file() else None
+
+    def scene(self, base: Store, track: str, wait: float = 0) -> bytes | None:
+        """A visit's scene as a JPEG. It is written just after the first event: allow `wait` seconds for that."""
+        deadline = time.monotonic() + wait * self._keeps_any
+        while not (found := self.find(base, "scene", track)) and time.monotonic() < deadline:
+            time.sleep(0.02)
+        with contextlib.suppress(FileNotFoundError):
+            return found[0].read_bytes() if found else None
+        return None
+
+    def sweep(self, base: Store) -> int:
+        """Deletes the files that show an erased visit or have outlived their crop, then the oldest past the cap.
+
+        Returns how many scenes and clips showed an erased visit.
+        """
+        files = self._listing()
+        media = {name: status for name, status in files.items() if name.endswith(tuple(_SUFFIXES.values()))}
+        self._shown = {name: self._tracks_shown(name, files) for name in media}
+        erased = _members(base, keys.ERASED_TRACKS, {track for _, tracks in self._shown.values() for track in tracks})
+        kept = _members(base, keys.KEPT, {name.partition(".")[0] for name in media})
+        settled = time.time() - min(_SETTLING, self._limits.crop_hours * 3600)
+        stored = base.ask("ZRANGE", keys.KEPT, -1, -1, "WITHSCORES")
+        settled = max(settled, float(stored[1]) - 60) if stored else settled  # Redis has later visits
+        room, staying, count = self._limits.scene_mb * 1e6 * self._keeps_any, set(), 0
+        for name, status in sorted(media.items(), key=lambda each: -each[1].st_mtime):
+            if erased.intersection(self._shown[name][1]):
+                count += 1
+            elif name.partition(".")[0] in kept or status.st_mtime > settled:
+                room -= status.st_size / status.st_nlink
+                staying |= {name, name + _CAPTION} if room >= 0 else set()
+        for name in files.keys() - staying:
+            being_written = name.removesuffix(_CAPTION) not in media and files[name].st_mtime > time.time() - 60
+            if not being_written:
+                self._delete(name)
+        return count
+
+    def _listing(self) -> dict[str, os.stat_result]:
+        files = {}
+        with contextlib.suppress(FileNotFoundError), os.scandir(self._folder) as entries:
+            for entry in entries:
+                with contextlib.suppress(FileNotFoundError):
+                    files[entry.name] = entry.stat()
+        return files
+
+    def _tracks_shown(self, name: str, files: dict[str, os.stat_result]) -> tuple[float, tuple[str, ...]]:
+        written = files.get(name + _CAPTION, files[name]).st_mtime
+        if name in self._shown and self._shown[name][0] == written:
+            return self._shown[name]
+        caption = self._caption(self._folder / name)
+        return written, (name.partition(".")[0], *(caption.tracks if caption else ()))
+
+    def _delete(self, name: str) -> None:
+        try:
+            (self._folder / name).unlink(missing_ok=True)
+        except OSError as error:
+            raise Unavailable(f"cannot delete {self._folder / name}: {error.strerror}") from None
+
+    def _caption(self, path: Path) -> Caption | None:
+        try:
+            return msgspec.json.decode(Path(f"{path}{_CAPTION}").read_bytes(), type=Caption)
+        except (OSError, msgspec.DecodeError):
+            return None
+
+    def _path(self, medium: Medium, track: str) -> Path:
+        return self._folder / f"{track}{_SUFFIXES[medium]}"
+
+
+def _members(base: Store, key: str, tracks: set[str]) -> set[str]:
+    """Those of the tracks that are in a sorted set."""
+    pages = ((page, base.ask("ZMSCORE", key, *page)) for page in batches(filter(str.isascii, tracks), 5000))
+    return {track for page, scores in pages for track, score in zip(page, scores, strict=True) if score is not None}
