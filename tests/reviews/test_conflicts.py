@@ -1,10 +1,12 @@
 """Several verdicts on one face, by one reviewer or by two."""
 
+import io
 import time
 
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
+from PIL import Image
 
 from facecase.archive.transfer import export_archive, import_archive
 from facecase.cases.base import open_base
@@ -147,3 +149,15 @@ def test_a_photo_that_has_killed_the_matcher_twice_is_refused(site):
     assert reviews.result(site.base, once).status == "applied"
     assert "stopped twice" in reviews.result(site.base, twice).reason
     assert not site.base.client.keys("facecase:review-t*")
+
+
+def test_a_strangers_sharp_photo_is_no_review_of_someone_else(site):
+    site.enrol(GRACE)
+    refused = site.review(person=GRACE, image=site.looks.jpeg(EILEEN))
+    assert ("plainly unlike" in refused.reason, refused.forcible, site.decide(EILEEN).person) == (True, True, None)
+    assert site.review(person=GRACE, image=site.looks.jpeg(GRACE, "masked")).status == "applied"
+
+
+def test_a_huge_picture_in_a_small_file_is_refused_undecoded(site):
+    Image.new("1", (11_900, 10_000)).save(png := io.BytesIO(), "PNG")
+    assert "megapixels" in site.review(person=GRACE, image=png.getvalue()).reason

@@ -61,6 +61,7 @@ class EventPublisher:
             self._output.put(alert)
 
     def _store(self, entry: tuple[Event, BestLook | None]) -> None:
+        self.scenes.wait()  # whoever reads the event from Redis may send its scene on
         self._journal.append(*entry)
         self._alerts.see(entry[0])
 

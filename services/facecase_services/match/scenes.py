@@ -1,6 +1,7 @@
 """Writes visits' scenes and clips to the disk, without ever making `match` wait."""
 
 import logging
+import time
 from collections import defaultdict
 from collections.abc import Callable
 
@@ -16,6 +17,7 @@ from facecase_services.match.delivery import DeliveryQueue
 log = logging.getLogger(__name__)
 
 _MOST_WAITING = 100
+_MOMENT = 0.25
 _DRAIN_TIMEOUT = 3.0
 
 
@@ -32,6 +34,12 @@ class SceneWriter:
         for filing in self._sorters[tracked.stamp.camera].update(tracked, in_view, news):
             if filing.data is None or self._queue.backlog < _MOST_WAITING:  # a caption must never be out of date
                 self._queue.put(filing)
+
+    def wait(self) -> None:
+        """Gives the scenes that are on their way a moment to reach the disk."""
+        deadline = time.monotonic() + _MOMENT
+        while self._queue.backlog and time.monotonic() < deadline:
+            time.sleep(0.002)
 
     def close(self, meanwhile: Callable[[], None]) -> None:
         try:

@@ -12,6 +12,7 @@ from facecase.cases.base import CaseBase
 from facecase.cases.crops import Crop
 from facecase.cases.edit import Edit
 from facecase.cases.recogniser import Recogniser
+from facecase.enrolling.check import FaceCheck
 from facecase.errors import Doubtful, FacecaseError, Refused
 from facecase.events import TrackEvent
 from facecase.methods import Description
@@ -31,6 +32,9 @@ if TYPE_CHECKING:
 
 _EVENT_PATIENCE = 3.0
 """Seconds that a review waits for its event, which a subscriber may see before it is stored."""
+
+_MOST_PIXELS = 25_000_000
+"""`match` decodes a review's photo, and must stay small."""
 
 _PHOTO_SECONDS = 15
 _MOST_CRASHES = 2
@@ -115,7 +119,7 @@ class Reviewer:
                 self._check_seen(review, visits[0])
                 visits[1:] = [other for other in visits[1:] if other.group and other.group == visits[0].group]
             named = event if isinstance(event, TrackEvent) else None
-            ruling = Ruling(self._base, self._recogniser, edit, review_id, review, visits, named)
+            ruling = Ruling(self._base, self._recogniser, self._check, edit, review_id, review, visits, named)
             return ruling.learn(reviewed) if reviewed else ruling.discard()
 
         self._settle(review_id, review, rule, tracks)
@@ -208,12 +212,16 @@ class Reviewer:
         from facecase.vision.photos import read_photo
 
         try:
-            photo = read_photo(image)
+            photo = read_photo(image, most_pixels=_MOST_PIXELS)
             return choose(find_faces(photo, self._detector), photo).face
         except Ambiguous:
             raise Refused("image: it shows several faces and no evident subject: crop it to one") from None
         except Refused as refusal:
             raise Refused(f"image: {refusal}") from None
+
+    @functools.cached_property
+    def _check(self) -> FaceCheck:
+        return FaceCheck(self._base, self._settings, self._recogniser)
 
     @functools.cached_property
     def _detector(self) -> "Detector":

@@ -12,6 +12,7 @@ from facecase.cases.decision import MARGIN
 from facecase.cases.edit import Edit
 from facecase.cases.recogniser import Recogniser
 from facecase.cases.records import Case, Kind, Person, now
+from facecase.enrolling.check import FaceCheck
 from facecase.errors import Doubtful, Refused
 from facecase.events import TrackEvent, new_id
 from facecase.methods import Description
@@ -43,6 +44,7 @@ class Ruling:
         self,
         base: CaseBase,
         recogniser: Recogniser,
+        check: FaceCheck,
         edit: Edit,
         review_id: str,
         review: Review,
@@ -51,6 +53,7 @@ class Ruling:
     ) -> None:
         self._base = base
         self._recogniser = recogniser
+        self._check = check
         self._edit = edit
         self._id = review_id
         self._review = review
@@ -84,7 +87,7 @@ class Ruling:
         poor = assess(reviewed.face, self._recogniser.method.least_width).reason or retrieval.reason
         strengths = {hit.owner: hit.strength for hit in retrieval.hits if hit.case not in overruled}
         if kind != "not" and not self._review.force:
-            self._check(case, poor, strengths)
+            self._refuse_harm(case, reviewed, poor, overruled.keys())
 
         if person and new_person:
             self._edit.put_person(person)
@@ -117,7 +120,7 @@ class Ruling:
             raise Refused("say who it is about with `person` or `person_id`")
         if not (person := self._base.person(person_id)):
             raise Refused("nobody enrolled has that person_id")
-        if review.person and name_key(review.person) not in map(name_key, (person.name, *person.former_names)):
+        if review.person and name_key(review.person) not in map(name_key, (person.name, person.ref or "", *person.former_names)):
             raise Refused("`person` and `person_id` are not the same person")
         return person, False
 
@@ -135,20 +138,15 @@ class Ruling:
         strength = strengths.get(case.person_id, 0) if case.person_id else max(strengths.values(), default=0)
         return strength >= needed + MARGIN if case.kind == "face" else strength < needed
 
-    def _check(self, case: Case, poor: str | None, strengths: dict[str, float]) -> None:
-        """Refuses a face that would give someone the wrong name, or stop an enrolled person from being named."""
+    def _refuse_harm(self, case: Case, reviewed: ReviewedFace, poor: str | None, overruled: Collection[str]) -> None:
+        """Refuses a verdict that would give someone the wrong name, or stop an enrolled person from being named."""
         if poor and case.kind == "face":
             raise Doubtful(f"the face is too poor to learn from ({poor}): force the review to keep it anyway")
-        least = max(self._recogniser.needed_strength() + MARGIN, strengths.get(case.person_id or "", 0))
-        for owner, strength in strengths.items():
-            if owner != case.person_id and strength >= least and not poor and (other := self._base.person(owner)):
-                # A name in a reason always goes with its id, by which forgetting finds it.
-                whom = f"{other.name} ({owner})"
-                if case.kind == "face":
-                    raise Doubtful(f"the face is plainly another enrolled person, {whom}: force it if it is not")
-                raise Doubtful(
-                    f"the face is plainly {whom}, who would no longer be named: force it if it is a stranger"
-                )
+        try:
+            self._check.check(reviewed.face, reviewed.description, case.person_id, overruled)
+        except Doubtful as doubt:
+            harm = "" if case.kind == "face" else ", who would no longer be named"
+            raise Doubtful(f"{doubt}{harm}: force the review if you are sure") from None
 
     def _judged(self, visit: VisitRecord, case: Case, overruled: Collection[str], made: str | None) -> VisitRecord:
         """A visit after this verdict. Only the reviewed one gains or loses cases."""

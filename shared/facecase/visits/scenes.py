@@ -85,14 +85,13 @@ class SceneFolder:
         )
         return (path, caption) if kept and not any(erased) and path.is_file() else None
 
-    def scene(self, base: Store, track: str, wait: float = 0) -> bytes | None:
-        """A visit's scene as a JPEG. It is written just after the first event: allow `wait` seconds for that."""
-        deadline = time.monotonic() + wait * self._keeps_any
-        while not (found := self.find(base, "scene", track)) and time.monotonic() < deadline:
-            time.sleep(0.02)
-        with contextlib.suppress(FileNotFoundError):
+    def scene(self, base: Store, track: str) -> bytes | None:
+        """A visit's scene as a JPEG."""
+        found = self.find(base, "scene", track)
+        try:
             return found[0].read_bytes() if found else None
-        return None
+        except FileNotFoundError:
+            return None
 
     def sweep(self, base: Store) -> int:
         """Deletes the files that show an erased visit or have outlived their crop, then the oldest past the cap.
