@@ -20,8 +20,7 @@ from facecase.host.parallel import in_order
 from facecase.methods.examiner import Examiner
 from facecase.pipeline.subscription import Subscription
 from facecase.privacy.disclosure import disclose
-from facecase.privacy.forgetting import erase, forget
-from facecase.privacy.scrubbing import finish_erasures
+from facecase.privacy.forgetting import erase, finish_here, forget
 from facecase.privacy.searching import FaceSearch, Sought
 from facecase.privacy.subjects import Disclosed, Forgotten, Selection, Subject
 from facecase.reviews.records import Result, Review, result, submit
@@ -203,7 +202,7 @@ class Client:
 
     def finish_erasures(self) -> list[str]:
         """Finishes those that were cut short, and lists the copies that are out of reach."""
-        return finish_erasures(self.base)
+        return finish_here(self.base, self.settings)
 
     def refresh(self, *, load: bool = False) -> None:
         """Brings the cases in memory up to date and drops forgotten people. `load` loads them if need be."""

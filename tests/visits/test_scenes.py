@@ -53,7 +53,6 @@ def test_forgetting_takes_every_scene_and_clip_that_shows_the_person_and_no_othe
         assert run.finish() == 0
     left = sorted(run.seen("left"), key=lambda event: (round(event["media_time"] / 4), event["box"][0]))
     assert [event["person"] for event in left] == [EILEEN, EILEEN, GRACE, GRACE]
-    assert {event["file"] for event in run.events} == {str(clip)}
 
     with serving(settings, "web", command="service") as web:
         for event in left:

@@ -18,6 +18,7 @@ from facecase.reviews.records import Outcome, Result, settle
 from facecase.settings import Settings
 from facecase.store import keys
 from facecase.visits.records import bar_tracks, count_visits, visit_records
+from facecase.visits.scenes import SceneFolder
 
 
 def forget(base: CaseBase, settings: Settings, person_id: str, by: str | None = None) -> Forgotten:
@@ -37,7 +38,16 @@ def forget(base: CaseBase, settings: Settings, person_id: str, by: str | None = 
 def erase(base: CaseBase, settings: Settings, selection: Selection, by: str | None = None) -> Forgotten:
     """Erases exactly what was selected, and looks for nothing more."""
     erased = _begin(base, settings, selection, by)
-    return msgspec.structs.replace(erased, not_erased=list(dict.fromkeys(finish_erasures(base) + erased.not_erased)))
+    copies = finish_here(base, settings) + erased.not_erased
+    return msgspec.structs.replace(erased, not_erased=list(dict.fromkeys(copies)))
+
+
+def finish_here(base: CaseBase, settings: Settings) -> list[str]:
+    """As `finish_erasures`, with this host's scenes and clips. Every other host deletes its own."""
+    try:
+        return finish_erasures(base)
+    finally:
+        SceneFolder(settings).delete_erased(base)
 
 
 def forget_each(
@@ -52,7 +62,7 @@ def forget_each(
         subject = subject_of(base, person, finder.of_person(person))
         if (erased := _begin(base, settings, subject.selection(), by, is_due)).person_id:
             results[person.person_id] = msgspec.structs.replace(erased, doubtful_visits=subject.doubtful_visits)
-    return results, finish_erasures(base) if results else []
+    return results, finish_here(base, settings) if results else []
 
 
 def _begin(

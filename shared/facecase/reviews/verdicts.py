@@ -120,7 +120,9 @@ class Ruling:
             raise Refused("say who it is about with `person` or `person_id`")
         if not (person := self._base.person(person_id)):
             raise Refused("nobody enrolled has that person_id")
-        if review.person and name_key(review.person) not in map(name_key, (person.name, person.ref or "", *person.former_names)):
+        if review.person and name_key(review.person) not in map(
+            name_key, (person.name, person.ref or "", *person.former_names)
+        ):
             raise Refused("`person` and `person_id` are not the same person")
         return person, False
 

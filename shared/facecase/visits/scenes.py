@@ -23,6 +23,9 @@ Medium = Literal["scene", "clip"]
 
 _SUFFIXES: dict[Medium, str] = {"scene": ".jpg", "clip": ".mp4"}
 _CAPTION = ".json"
+_WRITING = 60
+"""Seconds after which a draft, or a caption without its picture, is a leftover."""
+
 _SETTLING = 3600
 """Seconds that a file may be older than its visit in Redis, whose events may wait out an outage."""
 
@@ -55,7 +58,6 @@ class Filing:
 
 class SceneFolder:
     def __init__(self, settings: Settings) -> None:
-        self._keeps_any = settings.retention.keeps_scenes
         self._folder = settings.data_folder / "scenes"
         self._limits = settings.retention
         self._shown: dict[str, tuple[float, tuple[str, ...]]] = {}  # by file: its caption's age and tracks
@@ -93,31 +95,38 @@ class SceneFolder:
         except FileNotFoundError:
             return None
 
-    def sweep(self, base: Store) -> int:
-        """Deletes the files that show an erased visit or have outlived their crop, then the oldest past the cap.
+    def delete_erased(self, base: Store) -> None:
+        """Deletes every scene and clip that shows an erased visit."""
+        self._delete_erased(base, self._listing())
 
-        Returns how many scenes and clips showed an erased visit.
-        """
+    def sweep(self, base: Store) -> None:
+        """As `delete_erased`. It also deletes those that have outlived their crop, and then the oldest past the cap."""
         files = self._listing()
-        media = {name: status for name, status in files.items() if name.endswith(tuple(_SUFFIXES.values()))}
-        self._shown = {name: self._tracks_shown(name, files) for name in media}
-        erased = _members(base, keys.ERASED_TRACKS, {track for _, tracks in self._shown.values() for track in tracks})
+        media = self._delete_erased(base, files)
         kept = _members(base, keys.KEPT, {name.partition(".")[0] for name in media})
         settled = time.time() - min(_SETTLING, self._limits.crop_hours * 3600)
-        stored = base.ask("ZRANGE", keys.KEPT, -1, -1, "WITHSCORES")
-        settled = max(settled, float(stored[1]) - 60) if stored else settled  # Redis has later visits
-        room, staying, count = self._limits.scene_mb * 1e6 * self._keeps_any, set(), 0
-        for name, status in sorted(media.items(), key=lambda each: -each[1].st_mtime):
-            if erased.intersection(self._shown[name][1]):
-                count += 1
-            elif name.partition(".")[0] in kept or status.st_mtime > settled:
-                room -= status.st_size / status.st_nlink
-                staying |= {name, name + _CAPTION} if room >= 0 else set()
+        if newest := base.ask("ZRANGE", keys.KEPT, -1, -1, "WITHSCORES"):  # Redis has caught up as far as this
+            settled = max(settled, float(newest[1]) - _WRITING)
+        room, staying = self._limits.scene_mb * 1e6 * self._limits.keeps_scenes, set[str]()
+        for name in sorted(media, key=lambda name: -files[name].st_mtime):
+            if name.partition(".")[0] in kept or files[name].st_mtime > settled:
+                room -= files[name].st_size / files[name].st_nlink
+                if room >= 0:
+                    staying |= {name, name + _CAPTION}
         for name in files.keys() - staying:
-            being_written = name.removesuffix(_CAPTION) not in media and files[name].st_mtime > time.time() - 60
-            if not being_written:
+            if name.removesuffix(_CAPTION) in media or files[name].st_mtime < time.time() - _WRITING:
                 self._delete(name)
-        return count
+
+    def _delete_erased(self, base: Store, files: dict[str, os.stat_result]) -> set[str]:
+        """Returns the names of the scenes and clips that stay."""
+        media = [name for name in files if name.endswith(tuple(_SUFFIXES.values()))]
+        self._shown = {name: self._tracks_shown(name, files) for name in media}
+        erased = _members(base, keys.ERASED_TRACKS, {track for _, tracks in self._shown.values() for track in tracks})
+        doomed = {name for name in media if erased.intersection(self._shown[name][1])}
+        for name in doomed:
+            self._delete(name)
+            self._delete(name + _CAPTION)
+        return set(media) - doomed
 
     def _listing(self) -> dict[str, os.stat_result]:
         files = {}
