@@ -1,7 +1,9 @@
+import asyncio
 import json
 import signal
 import subprocess
 import sys
+import threading
 
 import cv2
 import pytest
@@ -15,7 +17,7 @@ from facecase.privacy.forgetting import forget
 from facecase.synthetic.portraits import NAMES, portrait
 from tests.support.photos import scene
 from tests.support.servers import files_holding
-from tests.support.waiting import free_port
+from tests.support.waiting import eventually, free_port
 
 EILEEN, GRACE = NAMES
 
@@ -155,3 +157,31 @@ def test_the_command_replays_and_follows(cli, client, publisher):
         finally:
             child.send_signal(signal.SIGTERM)
     assert child.returncode == 0
+
+
+def test_events_come_to_async_for_and_a_cancelled_wait_loses_none(client):
+    async def read():
+        stream = client.events(timeout=30)
+        with pytest.raises(TimeoutError):
+            await asyncio.wait_for(anext(stream), 0.05)
+        store(client, 1, 2)
+        async for each in stream:
+            yield each.seq
+            if each.seq == 2:
+                client.close()
+
+    async def collect():
+        return [seq async for seq in read()]
+
+    assert asyncio.run(collect()) == [1, 2]
+
+
+def test_closing_the_client_ends_a_waiting_reader(client, caplog):
+    stream, heard = client.events(), []
+    reader = threading.Thread(target=lambda: heard.extend(stream), daemon=True)
+    reader.start()
+    store(client, 1)
+    eventually(lambda: heard)
+    client.close()
+    reader.join(60)
+    assert (reader.is_alive(), len(heard), caplog.text) == (False, 1, "")

@@ -1,4 +1,4 @@
-"""One supervised process: `python -m facecase_services.child NAME`.
+"""One child process: `python -m facecase_services.child NAME`. A second `detect` is called `detect-2`.
 
 Its settings come on standard input, which keeps passwords off its command line. That input stays open for as long as
 the supervisor lives, so its end tells the child to stop.
@@ -22,9 +22,13 @@ from facecase_services.process import prepare_process, stop_on_signals
 
 
 class Orders(msgspec.Struct):
+    """`workers` is how many pairs of `detect` and `extract` run. `connection` is a socket that the child was passed."""
+
     settings: Settings
-    folder: str
-    as_json: bool
+    folder: str | None = None
+    as_json: bool = False
+    workers: int = 1
+    connection: int | None = None
 
 
 class Report(msgspec.Struct, omit_defaults=True):
@@ -42,11 +46,15 @@ def main(name: str, report_descriptor: int) -> int:
         with suppress(BrokenPipeError):
             os.write(report_descriptor, msgspec.json.encode(what) + b"\n")
 
+    name, _, number = name.partition("-")
     service = importlib.import_module(f"facecase_services.{name}")
     if not (line := sys.stdin.buffer.readline()):
         return 0
     orders = msgspec.json.decode(line, type=Orders)
-    context = Context(orders.settings, Path(orders.folder), lambda: report(Report(ready=True)), orders.as_json)
+    folder = Path(orders.folder) if orders.folder else None
+    context = Context(orders.settings, folder, lambda: report(Report(ready=True)), orders.as_json)
+    context.connection = orders.connection
+    context.sockets.share_work(int(number or 1), orders.workers)
     stop_on_signals(context.stopping)
 
     def follow_supervisor() -> None:

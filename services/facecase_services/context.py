@@ -33,6 +33,8 @@ class Context:
         self.as_json = as_json
         """Whether events are printed as JSON, or as text."""
         self.sockets = Sockets(settings, folder)
+        self.connection: int | None = None
+        """The descriptor of a socket to the parent, for a child that does jobs for it."""
         self.stopping = threading.Event()
         self.ready = threading.Event()
         self._folder = folder

@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import threading
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import IO, Self
@@ -15,9 +16,10 @@ from facecase.cases.removal import erasures_pending
 from facecase.enrolling.enrolled import Enrolled
 from facecase.enrolling.enrolment import enroll
 from facecase.errors import Refused
-from facecase.events import Event, Identification, Status
+from facecase.events import Identification, Status
 from facecase.host.parallel import in_order
 from facecase.methods.examiner import Examiner
+from facecase.pipeline.stream import EventStream
 from facecase.pipeline.subscription import Subscription
 from facecase.privacy.disclosure import disclose
 from facecase.privacy.forgetting import erase, finish_here, forget
@@ -62,6 +64,7 @@ class Client:
 
     def _open(self, settings: Settings) -> None:
         self.settings = settings
+        self._closed = threading.Event()
         self._stack = contextlib.ExitStack()
         self.base = self._stack.enter_context(open_base(settings))
 
@@ -72,18 +75,19 @@ class Client:
         self.close()
 
     def close(self) -> None:
+        self._closed.set()
         self._stack.close()
 
     def events(
         self, since: str | None = None, *, follow: bool = True, timeout: float | None = None, alerts: bool = False
-    ) -> Iterator[Event]:
+    ) -> EventStream:
         """Each event after `since` once, in its camera's order: from now, or from an event's id, a time or "0".
 
         It ends after `timeout` seconds without one or, unless `follow`, with the last that is stored.
-        `alerts` adds those that rules raise.
+        `alerts` adds those that rules raise. Read it with `for` or `async for`. Closing the client ends it.
         """
-        subscription = Subscription(self.base, self.settings, since, alerts)
-        return subscription.follow(timeout) if follow else subscription.stored()
+        subscription = Subscription(self.base, self.settings, since, alerts, self._closed)
+        return EventStream(subscription.follow(timeout) if follow else subscription.stored())
 
     def enroll(
         self, person: str, photo: PhotoSource, *, face: Choice | None = None, strip: bool = False, force: bool = False

@@ -15,7 +15,7 @@ from facecase.settings import Settings
 from facecase_services.child import Orders
 from facecase_services.demo import KNOWN
 from facecase_services.demo.rtsp import RtspServer
-from facecase_services.supervisor import Supervisor, worker
+from facecase_services.supervisor import Supervisor, child
 from tests.support.running import Running, alive
 from tests.support.waiting import eventually, free_port
 
@@ -115,7 +115,7 @@ def test_a_default_run_connects_only_to_its_camera_and_keeps_its_data_private(en
 
 
 def test_a_child_that_crashes_at_every_start_stops_the_run(tmp_path):
-    crashing = worker.Worker("crashing", [sys.executable, "-c", "raise SystemExit(9)"])
+    crashing = child.Child("crashing", [sys.executable, "-c", "raise SystemExit(9)"])
     supervisor = Supervisor([crashing], threading.Event())
     with pytest.raises(FacecaseError, match="crashing keeps crashing") as failure:
         supervisor.run(Orders(Settings(), str(tmp_path), as_json=False), pytest.fail)

@@ -35,5 +35,5 @@ def events_command(settings: Settings, since: str | None, follow: bool, alerts: 
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with contextlib.suppress(KeyboardInterrupt), connect(settings) as client:
         subscription = Subscription(Store(client), settings, since, alerts)
-        for event in subscription.follow() if follow or since is None else subscription.stored():
+        for event in filter(None, subscription.follow() if follow or since is None else subscription.stored()):
             click.echo(events.encode(event) if as_json else event_line(event))

@@ -1,4 +1,4 @@
-"""The far side of `photo_worker`. Its standard input is the connection, whose end ends it."""
+"""The far side of `photo_worker`. It ends when its connection does."""
 
 import contextlib
 import io
@@ -14,9 +14,9 @@ from facecase.client import Client
 from facecase.enrolling.enrolled import Enrolled
 from facecase.enrolling.packed import packed_files
 from facecase.errors import ConfigError, Doubtful, FacecaseError, Refused, Unavailable
-from facecase.settings import Settings
 from facecase.vision.finding import Ambiguous, from_the_left
 from facecase.vision.photos import read_photo
+from facecase_services.context import Context
 from facecase_services.web.photo_worker import Disclose, Enrol, Erase, Forget, Identify, Job, PhotoResult, Reply, Search
 
 
@@ -79,12 +79,16 @@ def _result(file: str, result: Enrolled | Refused) -> PhotoResult:
     return PhotoResult(file, result)
 
 
-def _main() -> None:
-    with contextlib.suppress(EOFError, ConnectionError, KeyboardInterrupt), contextlib.ExitStack() as stack:
-        connection = stack.enter_context(Connection(0))
-        settings, client = msgspec.json.decode(connection.recv_bytes(), type=Settings), None
+def serve(context: Context) -> None:
+    assert context.connection is not None
+    context.beat()
+    with contextlib.suppress(EOFError, ConnectionError), contextlib.ExitStack() as stack:
+        connection = stack.enter_context(Connection(context.connection))
+        settings, client = context.settings, None
         while True:
             while not connection.poll(1):
+                if context.stopping.is_set():
+                    return
                 with contextlib.suppress(Unavailable):  # nobody forgotten stays in memory while it is idle
                     if client:
                         client.refresh()
@@ -97,7 +101,3 @@ def _main() -> None:
                 except FacecaseError as error:
                     reply = Reply(unavailable=str(error))
             connection.send_bytes(msgspec.msgpack.encode(reply))
-
-
-if __name__ == "__main__":
-    _main()

@@ -4,8 +4,6 @@ So the web process stays small, and a decoder that crashes on a photo takes no p
 """
 
 import socket
-import subprocess
-import sys
 import threading
 from multiprocessing.connection import Connection
 from multiprocessing.reduction import send_handle
@@ -17,6 +15,8 @@ from facecase.enrolling.enrolled import Enrolled
 from facecase.errors import Doubtful, Refused, Unavailable
 from facecase.privacy.subjects import Selection
 from facecase.settings import Settings
+from facecase_services.child import Orders
+from facecase_services.supervisor.child import Child
 
 _IDLE = 60
 
@@ -98,7 +98,7 @@ class PhotoWorker:
     def __init__(self, settings: Settings, idle: float = _IDLE) -> None:
         self._settings, self._idle = settings, idle
         self._lock = threading.RLock()
-        self._running: tuple[subprocess.Popen[bytes], Connection] | None = None
+        self._running: tuple[Child, Connection] | None = None
         self._timer = threading.Timer(idle, self.close)
 
     def do(self, job: Job, file: IO[bytes] | None = None) -> bytes:
@@ -125,19 +125,18 @@ class PhotoWorker:
         return reply.answer
 
     def _connection(self) -> Connection:
-        if self._running is None or self._running[0].poll() is not None:
+        if self._running is None or self._running[0].process.poll() is not None:
             self.close()
             ours, theirs = socket.socketpair()
             with theirs:
-                command = [sys.executable, "-P", "-m", "facecase_services.web.photo_jobs"]
-                self._running = subprocess.Popen(command, stdin=theirs.fileno()), Connection(ours.detach())
-            self._running[1].send_bytes(msgspec.json.encode(self._settings))
+                child = Child("web.photo_jobs", passed=[theirs.fileno()])
+                child.instruct(Orders(self._settings, connection=theirs.fileno()))
+            self._running = child, Connection(ours.detach())
         return self._running[1]
 
     def close(self) -> None:
         with self._lock:
             if self._running:
-                (process, connection), self._running = self._running, None
+                (child, connection), self._running = self._running, None
                 connection.close()
-                process.kill()
-                process.wait()
+                child.kill()

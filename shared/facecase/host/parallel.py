@@ -1,6 +1,7 @@
 """Spreads photos over the cores. Threads are enough, as decoders, networks and kernels release the GIL."""
 
 import os
+import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -11,8 +12,13 @@ from facecase.errors import Refused
 T = TypeVar("T")
 R = TypeVar("R")
 
-_THREADS = min(8, os.cpu_count() or 1)
+_MOST_THREADS = 8
 _AHEAD = 64
+
+
+def cores() -> int:
+    """How many this process may use."""
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
 def in_order(work: Callable[[T], R], items: Iterable[T]) -> Iterator[R | Refused]:
@@ -24,7 +30,7 @@ def in_order(work: Callable[[T], R], items: Iterable[T]) -> Iterator[R | Refused
         except Refused as refusal:
             return type(refusal)(*refusal.args)  # without the traceback, whose frames hold the photo
 
-    pool, pending = ThreadPoolExecutor(_THREADS), deque[Future[R | Refused]]()
+    pool, pending = ThreadPoolExecutor(min(_MOST_THREADS, cores())), deque[Future[R | Refused]]()
     try:
         for item in items:
             pending.append(pool.submit(attempt, item))

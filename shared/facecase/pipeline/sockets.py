@@ -1,5 +1,6 @@
 """Makes ZeroMQ sockets. Any that reaches beyond loopback is encrypted, and admits only listed keys."""
 
+import itertools
 import os
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -10,7 +11,7 @@ import zmq
 from facecase.errors import ConfigError, Unavailable
 from facecase.host.loopback import is_loopback
 from facecase.settings import Settings
-from facecase.settings.links import LINKS, Link
+from facecase.settings.links import LINKS, WORKER_STAGES, Link, process_name
 from facecase.store.folder import data_folder, socket_path
 
 Socket = zmq.Socket[bytes]
@@ -25,11 +26,17 @@ class Sockets:
         self._context: zmq.Context[Socket] = zmq.Context()
         self._held: list[object] = []
         self._guarded = False
+        self.share_work(1, 1)
 
-    def address(self, link: Link) -> str:
+    def share_work(self, worker: int, workers: int) -> None:
+        """A worker is a `detect` with its own `extract`. This process is part of one. Cameras go to each in turn."""
+        self._worker, self._turns = worker, itertools.cycle(range(1, workers + 1))
+
+    def address(self, link: Link, worker: int | None = None) -> str:
         if link == "events":
             return events_url(self._settings)
-        return getattr(self._settings.links, link) or f"ipc://{self._folder / link}.sock"
+        number = (worker or self._worker) if link in WORKER_STAGES else 1
+        return getattr(self._settings.links, link) or f"ipc://{self._folder / process_name(link, number)}.sock"
 
     def listen(self, link: Link, **options: int) -> Socket:
         """Binds a socket. `options` are ZeroMQ's, in lower case."""
@@ -59,10 +66,11 @@ class Sockets:
             listener = self._settings.links.listeners.get(link)
             socket.curve_publickey, socket.curve_secretkey = public, secret
             socket.curve_serverkey = _read_keys(listener)[0] if listener else public
+        address = self.address(link, next(self._turns) if link == "detect" else None)
         try:
-            socket.connect(self.address(link))
+            socket.connect(address)
         except zmq.ZMQError as error:
-            raise ConfigError(f"cannot connect to {self.address(link)}: {error.strerror}") from None
+            raise ConfigError(f"cannot connect to {address}: {error.strerror}") from None
         return socket
 
     def _socket(self, link: Link, kind: str, options: dict[str, int]) -> Socket:

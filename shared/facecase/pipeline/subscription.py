@@ -2,9 +2,10 @@
 
 import contextlib
 import logging
+import threading
 import time
 from collections import OrderedDict
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 
 import zmq
 
@@ -29,9 +30,15 @@ log = logging.getLogger(__name__)
 
 
 class Subscription:
-    """The events after `since`: "0", an event's id, a stream id, or None for now. Alerts come on request."""
+    """The events after `since`: "0", an event's id, a stream id, or None for now. Alerts come on request.
 
-    def __init__(self, base: Store, settings: Settings, since: str | None = None, alerts: bool = False) -> None:
+    It ends once `closed` is set.
+    """
+
+    def __init__(
+        self, base: Store, settings: Settings, since: str | None, alerts: bool, closed: threading.Event | None = None
+    ) -> None:
+        self._closed = closed or threading.Event()
         self._alerts = alerts
         self._base = base
         self._settings = settings
@@ -41,24 +48,28 @@ class Subscription:
         self._next_check = 0.0
         self._lost = False
 
-    def stored(self) -> Iterator[Event]:
+    def stored(self) -> Generator[Event]:
         """Those in the stream that have not been given yet."""
-        while True:
+        while not self._closed.is_set():
             reached, found = events_after(self._base, self._position)
             if reached == self._position:
                 return
             yield from (event for _, event in found if self._take(event))
             self._position = reached
 
-    def follow(self, timeout: float | None = None) -> Iterator[Event]:
-        """The stored ones and then the live ones, for ever or until none has come for `timeout` seconds."""
+    def follow(self, timeout: float | None = None) -> Generator[Event | None]:
+        """The stored ones and then the live ones, for ever or until none has come for `timeout` seconds.
+
+        It gives None about twice a second, so that its caller never waits for longer.
+        """
         with Sockets(self._settings).connect("events") as socket:
             socket.subscribe(b"")
             heard = time.monotonic()
-            while timeout is None or time.monotonic() - heard < timeout:
+            while not self._closed.is_set() and (timeout is None or time.monotonic() - heard < timeout):
                 for event in self._round(socket):
                     yield event
                     heard = time.monotonic()
+                yield None
 
     def _round(self, socket: zmq.Socket[bytes]) -> Iterator[Event]:
         if time.monotonic() >= self._next_check:
@@ -87,7 +98,7 @@ class Subscription:
             yield from self.stored()
             self._lost = False
         except Unavailable as error:
-            if not self._lost:
+            if not self._lost and not self._closed.is_set():
                 log.warning("%s; live events go on, and missed ones follow when it is back", error)
             self._lost = True
         self._next_check = time.monotonic() + (_RETRY_AFTER if self._lost else _CHECK_EVERY)

@@ -33,6 +33,7 @@ class Settings(Section, frozen=True):
     threshold: Annotated[float, Meta(gt=0, lt=1)] | None = None
     events: str | None = None
     http: str = "127.0.0.1:8570"
+    workers: Annotated[int, Meta(ge=1, le=256)] | None = None
     realtime: bool = False
     draw: str | None = None
     cameras: dict[CameraName, Camera] = {}

@@ -9,6 +9,9 @@ Stage = Literal["capture", "detect", "extract", "match"]
 
 PROCESSES: tuple[str, ...] = (*get_args(Stage), "notify", "web")
 
+WORKER_STAGES = ("detect", "extract")
+"""These run the networks. One run may have several of each, and a pair of them is a worker."""
+
 Link = Literal["detect", "extract", "match", "views", "events"]
 
 
@@ -26,6 +29,10 @@ LINKS: dict[Link, Ends] = {
     "views": Ends("XPUB", "SUB"),
     "events": Ends("PUB", "SUB"),
 }
+
+
+def process_name(stage: str, worker: int) -> str:
+    return stage if worker == 1 else f"{stage}-{worker}"
 
 
 class Links(Section, frozen=True):

@@ -1,4 +1,4 @@
-"""One child of the supervisor, through all its restarts."""
+"""One child process, through all its restarts."""
 
 import os
 import subprocess
@@ -16,14 +16,15 @@ _HANG_WHILE_STARTING = 60.0
 _STEADY = 10.0
 
 
-class Worker:
-    """`command` is given the number of the pipe on which it reports."""
+class Child:
+    """`command` is given the number of the pipe on which it reports. It also inherits the descriptors in `passed`."""
 
-    def __init__(self, name: str, command: Sequence[str] = ()) -> None:
+    def __init__(self, name: str, command: Sequence[str] = (), passed: Sequence[int] = ()) -> None:
         self.name = name
         self.restarts = 0
         self.restart_at: float | None = None
         self._command = command or [sys.executable, "-P", "-m", "facecase_services.child", name]
+        self._passed = passed
         self._quick_failures = 0
         self._spawn()
 
@@ -31,7 +32,10 @@ class Worker:
         self._reports, theirs = os.pipe()
         # A session of its own keeps Ctrl-C for the supervisor, which stops the stages in order.
         self.process = subprocess.Popen(
-            [*self._command, str(theirs)], stdin=subprocess.PIPE, pass_fds=[theirs], start_new_session=True
+            [*self._command, str(theirs)],
+            stdin=subprocess.PIPE,
+            pass_fds=[theirs, *self._passed],
+            start_new_session=True,
         )
         os.close(theirs)
         self.ready = self.instructed = self.gone = False
