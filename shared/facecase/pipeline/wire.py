@@ -90,6 +90,11 @@ class Frame(msgspec.Struct):
         if not all(any(holds(region.box, box) for region in self.regions) for box in self.searched or ()):
             raise ValueError("a searched box lies outside the regions")
 
+    def searched_regions(self) -> list[Picture]:
+        if self.searched is None:
+            return self.regions
+        return [region.part(box) for box in self.searched for region in self.regions if holds(region.box, box)]
+
 
 class Look(msgspec.Struct):
     """One of a track's few faces that are worth describing. `extract` adds the description."""

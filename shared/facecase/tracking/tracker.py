@@ -2,11 +2,11 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 
-from facecase.events import Box, new_id
+from facecase.events import Box
 from facecase.vision.boxes import grown
 from facecase.vision.face import Detection
 
@@ -35,7 +35,6 @@ class Track:
     seen: float
     place: tuple[float, float]
     placed: float
-    id: str = field(default_factory=new_id)
     velocity: tuple[float, float] | None = None
     missed: float | None = None
     returned: float = -math.inf

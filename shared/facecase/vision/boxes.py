@@ -27,8 +27,31 @@ def merged(boxes: Iterable[Box]) -> list[Box]:
     for box in boxes:
         while other := next((other for other in apart if common(box, other)), None):
             apart.remove(other)
-            left, top = min(box[0], other[0]), min(box[1], other[1])
-            right, bottom = max(box[0] + box[2], other[0] + other[2]), max(box[1] + box[3], other[1] + other[3])
-            box = left, top, right - left, bottom - top
+            box = enclosing([box, other])
         apart.append(box)
     return apart
+
+
+def area(box: Box | None) -> int:
+    return box[2] * box[3] if box else 0
+
+
+def overlap(a: Box, b: Box) -> float:
+    """The share of the smaller box that the other covers."""
+    return area(common(a, b)) / max(1, min(area(a), area(b)))
+
+
+def enclosing(boxes: Iterable[Box]) -> Box:
+    lefts, tops, rights, bottoms = zip(*((x, y, x + width, y + height) for x, y, width, height in boxes), strict=True)
+    return min(lefts), min(tops), max(rights) - min(lefts), max(bottoms) - min(tops)
+
+
+def fitted(middle: Sequence[float], width: float, height: float, size: Sequence[int]) -> Box:
+    """A box around `middle`, moved and cut as far as it must be to lie in a picture of `size`."""
+    width, height = min(round(width), size[0]), min(round(height), size[1])
+    left, top = round(middle[0] - width / 2), round(middle[1] - height / 2)
+    return min(max(left, 0), size[0] - width), min(max(top, 0), size[1] - height), width, height
+
+
+def centre(box: Sequence[float]) -> tuple[float, float]:
+    return box[0] + box[2] / 2, box[1] + box[3] / 2

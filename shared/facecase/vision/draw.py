@@ -22,16 +22,18 @@ def annotate(
 ) -> None:
     """Draws in place on a BGR picture: the box and, once decided, the name and the hidden units.
 
-    `box` and `landmarks` are in the picture's pixels, and `extent` is the method's.
+    `box` and `landmarks` are in the picture's pixels, and `extent` is the method's. A face that is turned away
+    has no landmarks.
     """
     x, y, width, height = box
     colour = _COLOURS[decision.status if decision else None]
     size = max(12, round(max(image.shape[:2]) / 70), min(width // 7, 96))
-    if decision:
-        _shade(image, np.asarray(landmarks, np.float32), np.array(decision.occlusion.visible), extent)
+    if decision and (points := np.asarray(landmarks, np.float32)).size:
+        _shade(image, points, np.array(decision.occlusion.visible), extent)
     cv2.rectangle(image, (x, y), (x + width, y + height), colour, max(1, size // 8))
     if decision:
         text = f"{decision.person[:_LONGEST_NAME]}  {decision.score:.2f}" if decision.person else decision.status
+        text += "  (photo?)" if decision.live is False else ""
         _label(image, lettering(text, size), x - size // 16, y, colour)
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from facecase.events import Box
 from facecase.networks import models
 from facecase.settings import Settings
+from facecase.vision.boxes import fitted
 from facecase.vision.face import Detection, shrink
 from facecase.vision.minifas import SIDE, MiniFasNet
 from facecase.vision.photos import Photo
@@ -77,11 +78,8 @@ def can_judge(face: Detection, size: Sequence[int]) -> bool:
 
 def setting(face: Detection, size: Sequence[int], reach: float = _WIDE) -> Box:
     """The square around a face that the check looks at, moved and shrunk as far as it must be to fit the picture."""
-    side = min(round(reach * _side(face)), *size)
-    left, top = (
-        min(max(round(centre - side / 2), 0), end - side) for centre, end in zip(face.centre, size, strict=True)
-    )
-    return left, top, side, side
+    side = min(reach * _side(face), *size)
+    return fitted(face.centre, side, side, size)
 
 
 def _side(face: Detection) -> float:

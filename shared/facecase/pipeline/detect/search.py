@@ -1,17 +1,21 @@
-"""Detect's logic for one camera: find the faces in a frame, follow them, and say what is new."""
+"""Detect's logic for one camera: find the people in a frame, follow them, and say what is new."""
 
 import math
 
 import numpy as np
 
 from facecase.events import Box
-from facecase.pipeline.capture.gate import INTERVAL
+from facecase.pipeline.detect.bodies import BodySearch
+from facecase.pipeline.detect.liveness import Liveness
 from facecase.pipeline.detect.looks import Looks
+from facecase.pipeline.detect.reports import Report
 from facecase.pipeline.wire import Feedback, Frame, Look, TrackedFrame, TrackState
 from facecase.tracking import regions
+from facecase.tracking.people import PersonTrack, PersonTracker
 from facecase.tracking.tracker import Track, TrackedDetection, Tracker
 from facecase.vision.boxes import common, grown, holds
 from facecase.vision.detector import Detector
+from facecase.vision.liveness import PhotoCheck
 from facecase.vision.picture import Picture
 from facecase.vision.yunet import strongest
 
@@ -24,53 +28,101 @@ _MOST_FACES = 200
 
 
 class FaceSearch:
-    def __init__(self, detector: Detector, least_width: float) -> None:
-        self._detector = detector
-        self._least_width = least_width
-        self._tracker = Tracker()
+    """Without `bodies`, a person is followed by their face alone. Without `photo_check`, no face is judged."""
+
+    def __init__(
+        self,
+        detector: Detector,
+        least_width: float,
+        bodies: BodySearch | None = None,
+        photo_check: PhotoCheck | None = None,
+    ) -> None:
+        self._detector, self._least_width, self._bodies, self._photo_check = detector, least_width, bodies, photo_check
+        self._tracker, self._people = Tracker(), PersonTracker()
         self._looks: dict[Track, Looks] = {}
+        self._liveness: dict[Track, Liveness] = {}
+        self._reports: dict[PersonTrack, Report] = {}
         self._whole_frame_seen = self._searched_finely = -math.inf
         self._moved_since = False
+        self._wants_whole_frame = True
         self._told: TrackedFrame | None = None
 
     def update(self, frame: Frame, curious: list[str]) -> tuple[TrackedFrame | None, Feedback]:
-        """There is no tracked where it would say nothing new. `curious` holds the tracks that `match` asks about."""
-        time, whole = frame.stamp.media_time, (0, 0, *frame.stamp.scope.size)
+        """The first is None where it would say nothing new. `curious` holds the tracks that `match` asks about."""
+        time, searched = frame.stamp.media_time, frame.searched_regions()
+        found = self._follow_faces(searched, frame)
+        moved = [] if self._wants_whole_frame else [region.box for region in searched]
+        window = self._bodies.update(frame.regions, moved, time) if self._bodies else None
+        self._people.update(time, self._tracker.tracks, self._bodies.tracks if self._bodies else [], window is not None)
+        asked = {person.face for person in self._people.people if person.face and person.id in curious}
+        taken = self._take_looks(found, asked, frame)
+        for track, liveness in self._liveness.items():
+            if track in taken:
+                liveness.looked(time)
+            liveness.update(frame.regions, time)
+        tracked = TrackedFrame(frame.stamp, self._states(taken, window, time))
+        return self._if_news(tracked, curious), self._feedback(searched, asked, frame)
+
+    def _follow_faces(self, searched: list[Picture], frame: Frame) -> dict[Track, Picture]:
+        """Returns the tracks whose face was found, each with its region."""
+        time, size = frame.stamp.media_time, frame.stamp.scope.size
         finely = time - self._searched_finely >= _FINELY_EVERY
-        if frame.regions and finely:
+        if searched and finely:
             self._searched_finely = time
-        found = [(region, spot) for region in frame.regions for spot in self._detections(region, frame, finely)]
+        found = [(region, spot) for region in searched for spot in self._detections(region, frame, finely)]
         del found[_MOST_FACES:]
 
-        def shows(region: Picture, box: Box) -> bool:
-            return holds(region.box, common(box, whole) or box)
-
         def patch_at(box: Box) -> np.ndarray | None:
-            return next((regions.patch(region, box) for region in frame.regions if shows(region, box)), None)
+            return next((regions.patch(region, box) for region in searched if _shows(region, box, size)), None)
 
-        seen = zip(self._tracker.update(time, [spot for _, spot in found], patch_at), found, strict=True)
+        tracks = self._tracker.update(time, [spot for _, spot in found], patch_at)
         self._looks = {
             track: self._looks.get(track) or Looks(track, self._detector, self._least_width)
             for track in self._tracker.tracks
         }
-        taken: dict[Track, Look] = {}
-        for track, (region, spot) in sorted(seen, key=lambda pair: self._looks[pair[0]].time):
-            box = spot.detection.box
-            has_room = len(taken) < _MOST_LOOKS_A_FRAME and shows(region, grown(box, box[2] * 0.15))
-            if has_room and (look := self._looks[track].take(region, time, track.id in curious)):
-                taken[track] = look
+        if check := self._photo_check:
+            self._liveness = {track: self._liveness.get(track) or Liveness(track, check, size) for track in self._looks}
+        return {track: region for track, (region, _) in zip(tracks, found, strict=True)}
 
-        self._moved_since |= bool(frame.regions)
-        if any(region.box == whole for region in frame.regions):
+    def _take_looks(self, found: dict[Track, Picture], asked: set[Track], frame: Frame) -> dict[Track, Look]:
+        """Those who have waited longest come first."""
+        taken: dict[Track, Look] = {}
+        for track in sorted(
+            (each for each in found if each not in self._people.waiting), key=lambda track: self._looks[track].time
+        ):
+            box, region = track.spot.detection.box, found[track]
+            has_room = len(taken) < _MOST_LOOKS_A_FRAME and _shows(
+                region, grown(box, box[2] * 0.15), frame.stamp.scope.size
+            )
+            if has_room and (look := self._looks[track].take(region, frame.stamp.media_time, track in asked)):
+                taken[track] = look
+        return taken
+
+    def _states(self, taken: dict[Track, Look], window: Picture | None, time: float) -> list[TrackState]:
+        earlier = self._reports
+        self._reports = {person: earlier.get(person) or Report(person) for person in self._people.people}
+        states = [report.last_state() for person, report in earlier.items() if person not in self._reports]
+        for person, report in self._reports.items():
+            if window:
+                report.picture_from(window, time)
+            look, liveness = (taken.get(person.face), self._liveness.get(person.face)) if person.face else (None, None)
+            states.append(report.state(look, liveness.live if liveness else None, time))
+        return [state for state in states if state]
+
+    def _feedback(self, searched: list[Picture], asked: set[Track], frame: Frame) -> Feedback:
+        time, whole = frame.stamp.media_time, (0, 0, *frame.stamp.scope.size)
+        self._moved_since |= bool(searched)
+        if any(region.box == whole for region in searched):
             self._whole_frame_seen, self._moved_since = time, False
-        wanted = [
-            each.surroundings() for each, looks in self._looks.items() if looks.is_wanted(time, each.id in curious)
-        ]
-        if time - self._whole_frame_seen > (_WHOLE_FRAME_AFTER_MOTION if self._moved_since else _WHOLE_FRAME_EVERY):
-            wanted = [whole]
-        states = [_state(track, taken.get(track), time) for track, looks in self._looks.items() if looks.count]
-        feedback = Feedback(wanted=wanted, followed=[track.surroundings() for track in self._looks])
-        return self._if_news(TrackedFrame(frame.stamp, states), curious), feedback
+        wanted = [each.surroundings() for each, looks in self._looks.items() if looks.is_wanted(time, each in asked)]
+        waited = time - self._whole_frame_seen
+        self._wants_whole_frame = waited > (_WHOLE_FRAME_AFTER_MOTION if self._moved_since else _WHOLE_FRAME_EVERY)
+        shown = [box for liveness in self._liveness.values() for box in liveness.shown(time)]
+        return Feedback(
+            wanted=[whole] if self._wants_whole_frame else wanted,
+            followed=[track.surroundings() for track in self._looks],
+            shown=shown + (self._bodies.shown(self._people, time) if self._bodies else []),
+        )
 
     def _detections(self, region: Picture, frame: Frame, finely: bool) -> list[TrackedDetection]:
         """A tracked face that the search overlooks gets a closer look of its own."""
@@ -94,17 +146,19 @@ class FaceSearch:
     def _if_news(self, tracked: TrackedFrame, curious: list[str]) -> TrackedFrame | None:
         """Without news, the later stages still hear now and then: most often of a face that is not settled."""
         stamp, tracks = tracked.stamp, tracked.tracks
-        if (told := self._told) and not stamp.has_pictures and not any(track.look for track in tracks):
+        if (told := self._told) and not stamp.has_pictures and not any(track.look or track.picture for track in tracks):
             waited = max(stamp.media_time - told.stamp.media_time if tracks else 0, abs(stamp.time - told.stamp.time))
-            same = [(each.id, each.missing) for each in tracks] == [(each.id, each.missing) for each in told.tracks]
+            same = list(map(_gist, tracks)) == list(map(_gist, told.tracks))
             if same and waited < (0.28 if any(each.id in curious for each in tracks) else 0.45 if tracks else 0.9):
                 return None
         self._told = tracked
         return tracked
 
 
-def _state(track: Track, look: Look | None, time: float) -> TrackState:
-    """A face counts as seen until its place changes, however long ago it was last detected."""
-    face, missing = track.spot.detection, track.missed is not None
-    seen = time if track.missed is None else max(track.seen, track.missed - INTERVAL)
-    return TrackState(track.id, face.pixel_box, face.landmarks.tolist(), track.began, seen, missing, look)
+def _shows(region: Picture, box: Box, size: tuple[int, int]) -> bool:
+    """Whether a region holds all of a box that lies within the frame."""
+    return holds(region.box, common(box, (0, 0, *size)) or box)
+
+
+def _gist(state: TrackState) -> tuple[object, ...]:
+    return state.id, state.missing, state.live, state.doubted

@@ -5,17 +5,26 @@ import time
 from msgspec.structs import replace
 
 from facecase import methods
+from facecase.networks import models
+from facecase.pipeline.detect.bodies import BodySearch
 from facecase.pipeline.detect.scenes import SceneChoice
 from facecase.pipeline.detect.search import FaceSearch
 from facecase.pipeline.detect.upright import OrientationCheck
 from facecase.pipeline.wire import Feedback, Frame, TrackedFrame
 from facecase.settings import Settings
+from facecase.tracking.scope import Scope
+from facecase.vision.bodies import BodyDetector
 from facecase.vision.detector import load_detector
+from facecase.vision.liveness import load_photo_check
 
 
 class DetectStage:
     def __init__(self, settings: Settings) -> None:
         self._detector, self._least_width = load_detector(settings), methods.load(settings).least_width
+        models.fetch_optional(settings)
+        path = models.at_hand(models.FASTEST_DET, settings)
+        self._body_detector = BodyDetector(path, settings.providers) if path else None
+        self._photo_check = load_photo_check(settings)
         self._searches: dict[str, tuple[object, FaceSearch, OrientationCheck]] = {}
         self._scenes: dict[str, SceneChoice] | None = {} if settings.retention.keeps_scenes else None
 
@@ -27,10 +36,9 @@ class DetectStage:
             return TrackedFrame(stamp, []), Feedback()
         scene = stamp.connection, stamp.scope.size, stamp.scope.orientation
         if stamp.camera not in self._searches or self._searches[stamp.camera][0] != scene:
-            search = FaceSearch(self._detector, self._least_width)
-            self._searches[stamp.camera] = scene, search, OrientationCheck(self._detector)
+            self._searches[stamp.camera] = scene, self._new_search(stamp.scope), OrientationCheck(self._detector)
         _, search, check = self._searches[stamp.camera]
-        check.update(frame.regions, stamp.scope, stamp.media_time)
+        check.update(frame.searched_regions(), stamp.scope, stamp.media_time)
         tracked, feedback = search.update(Frame(stamp, []) if check.doubts(stamp.media_time) else frame, curious)
         if frame.regions:
             stamp.stages["detect"] = time.perf_counter() - began
@@ -40,3 +48,7 @@ class DetectStage:
         if tracked is None or self._scenes is None:
             return False
         return self._scenes.setdefault(tracked.stamp.camera, SceneChoice()).wants(tracked)
+
+    def _new_search(self, scope: Scope) -> FaceSearch:
+        bodies = BodySearch(self._body_detector, scope) if self._body_detector and scope.bodies else None
+        return FaceSearch(self._detector, self._least_width, bodies, self._photo_check if scope.photo_check else None)
