@@ -22,9 +22,10 @@ from facecase.vision.finding import choose
 from facecase.vision.photos import read_photo
 from facecase.visits.journal import BestLook, Journal
 from facecase.visits.records import find_visit
+from facecase.visits.scenes import Caption, Filing, SceneFolder
 from facecase_services.match.alerts import AlertRaiser
 from facecase_services.notify import relay
-from facecase_services.notify.messages import MessageService, send_test
+from facecase_services.notify.messages import MessageRelays, MessageService, send_test
 from tests.support.receivers import Ntfy
 from tests.support.stored import add_person, camera_event, identity, noise_face, store
 from tests.support.waiting import eventually
@@ -107,6 +108,22 @@ def test_a_dead_service_delays_no_other_and_gets_its_message_late(base, settings
     assert "github" not in str(good.messages).lower()
 
 
+def test_the_cameras_own_host_sends_the_message_since_it_has_the_scene(base, settings, host, tmp_path):
+    ada = add_person(base, "Ada")
+    with Ntfy() as ntfy:
+        rule = Rule(name="known", status="known", cooldown=0, notify=ntfy.address)
+        other = MessageRelays(base, replace(settings, data=str(tmp_path / "elsewhere")))
+        other.follow([rule])
+        with host(rule) as see:
+            for sent in range(1, 5):
+                event = identity(ada)
+                SceneFolder(settings).file(Filing("scene", (event.track,), Caption(event.time, (1, 1), ()), b"scene"))
+                see(event, noise_face())
+                eventually(lambda: len(ntfy.messages) == sent)  # noqa: B023
+        other.close(30)
+    assert [message.picture for message in ntfy.messages] == [b"scene"] * 4
+
+
 def test_a_name_stays_text_in_a_message(base):
     name = "<b>Zoë</b> [x](http://x) @everyone :smile:"
     with Ntfy() as ntfy:
@@ -144,7 +161,7 @@ def test_a_rule_from_the_page_follows_its_person_and_never_widens(base, settings
     with host() as see:
         see(identity(bob))
     assert not alerts(base)
-    assert b"ada" not in b"".join(base.ask("HVALS", keys.RULES)).lower().replace(ada.person_id.encode(), b"")
+    assert [json.loads(stored)["people"] for stored in base.ask("HVALS", keys.RULES)] == [[twin.person_id]]
 
 
 def test_forgetting_erases_a_persons_alerts_and_no_others(base, settings, host):
@@ -158,6 +175,7 @@ def test_forgetting_erases_a_persons_alerts_and_no_others(base, settings, host):
     acknowledge(base, bobs.id, "Ada")
     assert acknowledge(base, bobs.id, "Eve").acknowledged.by == "Ada"
     forgetting.forget(base, settings, ada.person_id, "test")
+    assert base.ask("ZCARD", keys.OPEN_ALERTS) == 2
     assert causes(base) == kept
     assert causes(base, open_only=True) == kept - {bobs.event}
     stored = str([*base.all_entries(keys.EVENTS), base.ask("HVALS", keys.ACKNOWLEDGED)])

@@ -18,6 +18,7 @@ from facecase_services.context import Context
 from facecase_services.demo.clip import write_clip
 from facecase_services.notify import serve
 from facecase_services.notify.bookmarks import webhook_bookmarks
+from facecase_services.notify.pictures import Pictures
 from facecase_services.notify.webhook import Hook
 from tests.support.footage import RATE, visit
 from tests.support.running import Running
@@ -181,9 +182,9 @@ def test_receivers_get_alerts_only_on_request_and_can_be_limited(base, settings,
 
 
 @pytest.mark.parametrize("secret", [SECRET, "correct horse battery", "sixteen-characters", "Paßwort für die Tür"])
-def test_every_kind_of_secret_passes_the_documented_check(base, inbox, secret):
+def test_every_kind_of_secret_passes_the_documented_check(base, settings, inbox, secret):
     box, event = inbox(204), identity()
-    Hook(Webhook(url=box.url, secret=secret), base).deliver(event)
+    Hook(Webhook(url=box.url, secret=secret), Pictures(base, settings)).deliver(event)
     page = (Path(__file__).parents[2] / "docs/integrations.md").read_text()
     (check,) = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
     names = dict(zip(("request_body", "request_headers"), box.last_request, strict=True))

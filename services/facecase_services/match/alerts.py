@@ -48,6 +48,7 @@ class AlertRaiser:
         """Takes an event that has been stored. A run that has only recordings never starts the thread."""
         if event.file:
             return
+        self._messages.own_cameras.add(event.camera)
         self._inbox.put(event)
         if not self._started:
             self._started = True

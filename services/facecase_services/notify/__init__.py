@@ -14,13 +14,14 @@ _LAST_DELIVERIES = 3
 
 def serve(context: Context) -> None:
     from facecase_services.notify.mqtt import Broker  # `web` reads the bookmarks too, and needs none of these
+    from facecase_services.notify.pictures import Pictures
     from facecase_services.notify.relay import Relay
     from facecase_services.notify.webhook import Hook
 
     settings = context.settings
     with open_base(settings) as base:
         hooks = zip(settings.webhooks, webhook_bookmarks(settings.webhooks), strict=True)
-        relays = [Relay(base, Hook(webhook, base), bookmark) for webhook, bookmark in hooks]
+        relays = [Relay(base, Hook(webhook, Pictures(base, settings)), bookmark) for webhook, bookmark in hooks]
         if settings.mqtt:
             relays.append(Relay(base, Broker(settings.mqtt, context, base), mqtt_bookmark(settings.mqtt)))
         threads = [threading.Thread(target=relay.run, args=(context.stopping,), daemon=True) for relay in relays]

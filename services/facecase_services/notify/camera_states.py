@@ -17,7 +17,7 @@ from facecase.store import keys
 from facecase.visits.records import find_visit, visits
 from facecase.visits.replay import stored_events
 from facecase_services.notify.home_assistant import Topics
-from facecase_services.notify.pictures import blank_picture, scene_picture
+from facecase_services.notify.pictures import Pictures, blank_picture
 
 Publish = Callable[[str, bytes], None]
 
@@ -27,9 +27,9 @@ _CHECK_EVERY = 10
 class CameraStates:
     """`memory` is the key of a hash that this class keeps."""
 
-    def __init__(self, base: CaseBase, mqtt: Mqtt, memory: str, publish: Publish) -> None:
+    def __init__(self, base: CaseBase, mqtt: Mqtt, pictures: Pictures, memory: str, publish: Publish) -> None:
         self._base, self._memory, self._publish = base, memory, publish
-        self._topics, self._pictures = Topics(mqtt), mqtt.pictures
+        self._topics, self._pictures, self._shows_scenes = Topics(mqtt), pictures, mqtt.pictures
         self._sent: dict[str, bytes] = {}
         self._scenes_due: set[str] = set()
         self._head, self._next_check = None, 0.0
@@ -38,7 +38,7 @@ class CameraStates:
         if isinstance(event, IdentityEvent) and event.person_id and event.live is not False:
             self._note(f"person/{event.camera}", event.id)
         self._send_person(event.camera)
-        if self._pictures and scene_picture(self._base, event):
+        if self._shows_scenes and self._pictures.scene(event):
             self._note(f"scene/{event.camera}", event.id)
             self._send_scene(event.camera)
 
@@ -56,7 +56,7 @@ class CameraStates:
         if head != self._head or time.monotonic() >= self._next_check:
             for camera in cameras:
                 self._send_person(camera)
-                if self._pictures:
+                if self._shows_scenes:
                     self._send_scene(camera)
             self._head, self._next_check = head, time.monotonic() + _CHECK_EVERY
 
@@ -83,7 +83,7 @@ class CameraStates:
         sent = self._base.fields(self._memory, [f"sent/{camera}"]).get(f"sent/{camera}")
         event = self._noted(f"scene/{camera}")
         forgotten = event and event.person_id and not self._base.person(event.person_id)
-        scene = scene_picture(self._base, event) if event and not forgotten else None
+        scene = self._pictures.scene(event) if event and not forgotten else None
         digest = hashlib.sha256(scene).hexdigest() if scene else ""
         if digest.encode() != (sent or b"") or (scene and camera in self._scenes_due):
             self._publish(self._topics.camera(camera, "scene"), scene or blank_picture())

@@ -15,13 +15,15 @@ from facecase.settings import Settings
 from facecase.settings.rules import Rule, listed
 from facecase.store.store import Store
 from facecase_services.notify.bookmarks import message_bookmark
-from facecase_services.notify.pictures import blank_picture, scene_picture
-from facecase_services.notify.relay import Relay
+from facecase_services.notify.pictures import Pictures, blank_picture
+from facecase_services.notify.relay import Deferred, Relay
 
 log = logging.getLogger(__name__)
 
 _TIMEOUT = 20
 _TOO_OLD = 86_400
+_OWN_HOST_FIRST = 5
+"""Seconds that another host leaves a message to the camera's own, since only that one has the scene."""
 _MAY_PASS = ("401", "403", "408", "429")
 """Answers in the 400s that a later try may not get."""
 
@@ -113,8 +115,10 @@ class _Recipient:
 
     timeout = 2.0 * _TIMEOUT
 
-    def __init__(self, base: Store, rule: Rule, address: str) -> None:
-        self.rule, self._base, self._service = rule, base, MessageService(rule, address)
+    def __init__(self, rule: Rule, address: str, pictures: Pictures, own_cameras: set[str]) -> None:
+        self.rule, self._service = rule, MessageService(rule, address)
+        self._pictures, self._own_cameras = pictures, own_cameras
+        self._deferred = "", 0.0
         self.name = f"rule {rule.name}, {self._service.label}"
 
     def tend(self) -> None:
@@ -127,14 +131,20 @@ class _Recipient:
         assert isinstance(event, Alert)
         if event.late and not isinstance(event, CameraAlert) and time.time() - seconds(event.time) > _TOO_OLD:
             raise Refused("the visit is more than a day old")
-        self._service.send(alert_message(event, self.rule.local_zone()), scene_picture(self._base, event))
+        if event.camera not in self._own_cameras:
+            if self._deferred[0] != event.id:
+                self._deferred = event.id, time.monotonic() + _OWN_HOST_FIRST
+            if time.monotonic() < self._deferred[1]:
+                raise Deferred
+        self._service.send(alert_message(event, self.rule.local_zone()), self._pictures.scene(event))
 
 
 class MessageRelays:
     """A relay and a thread for each address of each rule, so that a dead service delays no other."""
 
     def __init__(self, base: Store, settings: Settings) -> None:
-        self._base = base
+        self.own_cameras: set[str] = set()
+        self._base, self._pictures = base, Pictures(base, settings)
         self._running: dict[tuple[str, str], tuple[_Recipient, threading.Thread, threading.Event]] = {}
         self._unusable: set[tuple[str, str]] = set()
         for rule in settings.rules:
@@ -162,7 +172,7 @@ class MessageRelays:
 
     def _start(self, rule: Rule, address: str) -> None:
         try:
-            recipient = _Recipient(self._base, rule, address)
+            recipient = _Recipient(rule, address, self._pictures, self.own_cameras)
         except ConfigError as error:  # the host that saved it may have an Apprise plug-in that this one lacks
             log.error("%s", error)
             self._unusable.add((rule.name, address))

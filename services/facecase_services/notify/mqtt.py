@@ -26,6 +26,7 @@ from facecase_services.notify.home_assistant import Topics, camera_entities
 from facecase_services.notify.last_seen import LastSeen
 from facecase_services.notify.mqtt_connection import WAIT, Denied, MqttConnection
 from facecase_services.notify.payload import is_asked_for, is_within_limits, payload
+from facecase_services.notify.pictures import Pictures
 
 log = logging.getLogger(__name__)
 
@@ -39,8 +40,9 @@ class Broker:
         self._mqtt, self._host, self._base, self._topics = mqtt, context.settings, base, Topics(mqtt)
         self._alone = not context.processes()
         self._connection = MqttConnection(mqtt)
+        self._pictures = Pictures(base, context.settings)
         memory = mqtt_bookmark(mqtt).key
-        self._states = CameraStates(base, mqtt, f"{memory}:shown", self._offer)
+        self._states = CameraStates(base, mqtt, self._pictures, f"{memory}:shown", self._offer)
         self._last_seen = LastSeen(base, mqtt, f"{memory}:people", self._offer)
         self._stale = True
         self._cameras: set[str] = set()
@@ -80,7 +82,7 @@ class Broker:
         if isinstance(event, Alert):
             self._publish_alert(event)
         if asked:
-            body = payload(self._base, self._mqtt, event)
+            body = payload(self._pictures, self._mqtt, event)
             publish = self._offer if isinstance(event, Alert) else self._connection.publish
             publish(self._topics.camera(event.camera, "events"), body)
             if isinstance(event, TrackEvent) and event.person_id:
@@ -96,7 +98,7 @@ class Broker:
 
     def _publish_alert(self, alert: Alert) -> None:
         extra = {"event_type": "late" if alert.late else "alert", "summary": alert_summary(alert)}
-        body = payload(self._base, self._mqtt, alert, **extra)
+        body = payload(self._pictures, self._mqtt, alert, **extra)
         self._connection.publish(self._topics.camera(alert.camera, "alert"), body)
 
     def _publish_stranger(self, event: TrackEvent) -> None:

@@ -4,8 +4,7 @@ import msgspec
 
 from facecase.events import Alert, Event, kind
 from facecase.settings.notify import Receiver
-from facecase.store.store import Store
-from facecase_services.notify.pictures import face_picture, scene_picture
+from facecase_services.notify.pictures import Pictures
 
 
 def is_within_limits(receiver: Receiver, event: Event) -> bool:
@@ -19,13 +18,13 @@ def is_asked_for(receiver: Receiver, event: Event) -> bool:
     return kind(event) in receiver.wanted_types() and is_within_limits(receiver, event)
 
 
-def payload(base: Store, receiver: Receiver, event: Event, **extra: object) -> bytes:
+def payload(pictures: Pictures, receiver: Receiver, event: Event, **extra: object) -> bytes:
     """The event as JSON. Pictures are in base64."""
     fields = msgspec.to_builtins(event) | extra
     if not receiver.candidates:
         fields.pop("candidates", None)
-    if receiver.pictures and (face := face_picture(base, event)):
+    if receiver.pictures and (face := pictures.face(event)):
         fields["picture"] = face
-    if receiver.pictures and isinstance(event, Alert) and (scene := scene_picture(base, event)):
+    if receiver.pictures and isinstance(event, Alert) and (scene := pictures.scene(event)):
         fields["scene"] = scene
     return msgspec.json.encode(fields)

@@ -3,19 +3,27 @@
 import io
 
 from facecase.events import CameraEvent, TrackEvent
+from facecase.settings import Settings
 from facecase.store.store import Store
 from facecase.visits.records import kept_look
+from facecase.visits.scenes import SceneFolder
 
 
-def face_picture(base: Store, event: TrackEvent | CameraEvent) -> bytes | None:
-    """The visit's best face as a JPEG, while it is kept."""
-    look = kept_look(base, event.track) if isinstance(event, TrackEvent) else None
-    return look.crop.jpeg if look else None
+class Pictures:
+    """Each is a JPEG, or None once it is no longer kept."""
 
+    def __init__(self, base: Store, settings: Settings) -> None:
+        self._base, self._scenes = base, SceneFolder(settings)
 
-def scene_picture(base: Store, event: TrackEvent | CameraEvent) -> bytes | None:
-    """The visit's whole frame as a JPEG, or its face where it has none."""
-    return face_picture(base, event)
+    def face(self, event: TrackEvent | CameraEvent) -> bytes | None:
+        look = kept_look(self._base, event.track) if isinstance(event, TrackEvent) else None
+        return look.crop.jpeg if look else None
+
+    def scene(self, event: TrackEvent | CameraEvent) -> bytes | None:
+        """The visit's whole frame, or its face where this host has no frame."""
+        return (
+            (self._scenes.scene(self._base, event.track) or self.face(event)) if isinstance(event, TrackEvent) else None
+        )
 
 
 def blank_picture() -> bytes:

@@ -24,6 +24,10 @@ _TURN = 1
 log = logging.getLogger(__name__)
 
 
+class Deferred(Exception):
+    """A destination would rather that another host delivered this event, and asks to be tried again in a moment."""
+
+
 class Destination(Protocol):
     """`tend` and `deliver` raise `Unavailable` where a later try may work, and end within `timeout` seconds."""
 
@@ -57,6 +61,9 @@ class Relay:
                             continue
                         self._take_turn()
                 elif last_round:
+                    return
+            except Deferred:
+                if stopping.wait(_FIRST_PAUSE):
                     return
             except Unavailable as error:
                 if not pause:

@@ -12,8 +12,8 @@ import httpx
 from facecase.errors import ConfigError, Refused, Unavailable
 from facecase.events import Event
 from facecase.settings.notify import Webhook
-from facecase.store.store import Store
 from facecase_services.notify.payload import is_asked_for, payload
+from facecase_services.notify.pictures import Pictures
 from facecase_services.notify.relay import trust
 
 _NEVER = {400, 413, 422}
@@ -21,8 +21,8 @@ _NEVER = {400, 413, 422}
 
 
 class Hook:
-    def __init__(self, webhook: Webhook, base: Store) -> None:
-        self._webhook, self._base, self.timeout = webhook, base, webhook.timeout
+    def __init__(self, webhook: Webhook, pictures: Pictures) -> None:
+        self._webhook, self._pictures, self.timeout = webhook, pictures, webhook.timeout
         try:
             self._url = httpx.URL(webhook.url)
         except httpx.InvalidURL:
@@ -38,7 +38,7 @@ class Hook:
         return is_asked_for(self._webhook, event)
 
     def deliver(self, event: Event) -> None:
-        body = payload(self._base, self._webhook, event)
+        body = payload(self._pictures, self._webhook, event)
         try:
             status = self._runner.run(asyncio.wait_for(self._post(quote(event.id, safe=""), body), self.timeout))
         except TimeoutError:

@@ -1,17 +1,16 @@
 """Keeps a rule from firing again for the same person, stranger or camera. It is kept in Redis, for all hosts."""
 
-import functools
 import hashlib
 import math
 
 from facecase.cases.records import seconds
 from facecase.events import Alert, CameraAlert
-from facecase.methods import Comparer, Description, Method, scores
+from facecase.methods import Method, scores
 from facecase.settings import Settings
 from facecase.settings.rules import Rule
 from facecase.store import keys
 from facecase.store.store import Pipe, Store
-from facecase.visits.records import kept_look
+from facecase.visits.index import VisitIndex
 
 _COMPARED = 100
 """A stranger is compared with this many of the latest who raised the rule's alert."""
@@ -19,7 +18,7 @@ _COMPARED = 100
 
 class Cooldown:
     def __init__(self, base: Store, settings: Settings, method: Method) -> None:
-        self._base, self._settings, self._method = base, settings, method
+        self._base, self._settings, self._index = base, settings, VisitIndex(base, method)
 
     def admits(self, rule: Rule, alert: Alert) -> bool:
         """Starts the cooldown, unless one is running. Asking again about the same alert gives the same answer."""
@@ -45,19 +44,9 @@ class Cooldown:
 
     def _shows_one_of(self, track: str, others: list[str]) -> bool:
         """It takes as much evidence as a name does, since a mistake would keep a second stranger's alert back."""
-        if not others or not (face := self._description(track)):
-            return False
-        needed = scores.needed_strength(self._settings, self._method, len(others))
-        earlier = filter(None, map(self._description, others))
-        return any(self._comparer.compare(face, other).strength >= needed for other in earlier)
-
-    def _description(self, track: str) -> Description | None:
-        look = kept_look(self._base, track)
-        return Description(look.description) if look and look.method_key == self._method.key else None
-
-    @functools.cached_property
-    def _comparer(self) -> Comparer:
-        return self._method.comparer()
+        faces = list(self._index.descriptions([track]).values()) if others else []
+        needed = scores.needed_strength(self._settings, self._index.method, len(others))
+        return bool(faces) and any(match.strength >= needed for match in self._index.compare(faces, others))
 
 
 def _subject(alert: Alert) -> str:

@@ -8,7 +8,7 @@ from facecase.cases.records import local_user, now, seconds
 from facecase.errors import Refused
 from facecase.events import Alert
 from facecase.store import keys
-from facecase.store.store import Store
+from facecase.store.store import Pipe, Store
 from facecase.visits.replay import stored_events
 
 
@@ -28,6 +28,13 @@ class StoredAlert(msgspec.Struct, frozen=True):
 def list_alert(base: Store, alert: Alert) -> None:
     """Puts an alert on the list, once its event is stored."""
     base.ask_all((("ZADD", key, 0, _cursor(alert)) for key in (keys.ALERTS, keys.OPEN_ALERTS)), at_once=True)
+
+
+def unlist_alert(pipe: Pipe, alert: Alert) -> None:
+    """Queues the writes that take an erased alert off the list."""
+    pipe.zrem(keys.ALERTS, _cursor(alert))
+    pipe.zrem(keys.OPEN_ALERTS, _cursor(alert))
+    pipe.hdel(keys.ACKNOWLEDGED, alert.id)
 
 
 def alerts(base: Store, *, open_only: bool = False, before: str | None = None, limit: int = 50) -> list[StoredAlert]:

@@ -70,7 +70,9 @@ def test_an_alert_appears_and_a_second_operator_sees_who_acknowledged_it(browser
         button(page, "Acknowledge").click()
         expect(page.get_by_text("Every alert has been acknowledged")).to_be_visible()
         expect(watching.locator("main")).to_contain_text("acknowledged by Night guard")
-    stream = [web.api.get("/api/events", params={"since": 0, "follow": False, "alerts": asked}).text for asked in (0, 1)]
+    stream = [
+        web.api.get("/api/events", params={"since": 0, "follow": False, "alerts": asked}).text for asked in (0, 1)
+    ]
     assert [alert.id in text for text in stream] == [False, True]
 
 
