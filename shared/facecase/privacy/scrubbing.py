@@ -5,13 +5,13 @@ import re
 
 import msgspec
 
-from facecase.alerts.records import amend_signatures
+from facecase.alerts.records import amend_signatures, unlist_alert
 from facecase.archive.exports import UNSPELT, Export
 from facecase.cases.base import CaseBase
 from facecase.cases.edit import Edit
 from facecase.cases.records import Case, Change
 from facecase.cases.removal import Erasure
-from facecase.events import Event, TrackEvent
+from facecase.events import Event, TrackEvent, VisitAlert
 from facecase.names import name_key
 from facecase.privacy.event_stream import erase_events
 from facecase.reviews.records import Outcome, Result, result_fields
@@ -122,6 +122,8 @@ class _Scrub:
         if not isinstance(event, TrackEvent):
             return event
         if event.track in self._tracks:
+            if isinstance(event, VisitAlert):
+                unlist_alert(pipe, event)
             return None
         if event.person_id in self._ids - self._withdrawn:
             self._drop_doubtful_crop(pipe, event.track)

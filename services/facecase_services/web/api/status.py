@@ -28,6 +28,7 @@ class Status(msgspec.Struct):
     people: int | None = None
     cases: int | None = None
     waiting: int | None = None
+    open_alerts: int | None = None
     seen_cameras: list[str] = []
 
 
@@ -63,6 +64,8 @@ def status(site: TheSite, you: You) -> Status:
     known.versions["people"] = changes
     known.versions["visits"] = f"{changes} {events} {results} {held.events} {held.crops} {held.waiting} {held.groups}"
     known.people, known.cases, known.waiting = held.people, held.cases, held.waiting
+    known.open_alerts = site.base.ask("ZCARD", keys.OPEN_ALERTS)
+    known.versions["alerts"] = f"{known.open_alerts} {site.base.ask('ZCARD', keys.ALERTS)}"
     known.seen_cameras = visits.cameras(site.base)
     return known
 
