@@ -29,11 +29,12 @@ GROUPS = {kind: [kind] for kind in PROBES} | {"real covers": PROBES[1:3], "drawn
 
 @dataclass(frozen=True)
 class Shot:
-    """A photo's central face, if one was found."""
+    """A photo's central face, if one was found. `photo` tells one person's photos apart, where that matters."""
 
     person: str
     face: Face | None
     probe: Probe | None
+    photo: int = 0
 
 
 class Site:
@@ -44,11 +45,12 @@ class Site:
         self.examiner = Examiner(self.settings)
 
     def shots(self, folder: Path) -> list[Shot]:
-        shots = []
-        for person, file in tqdm(list(labelled_photos(folder)), folder.name, leave=False, disable=None):
-            faces = self.examiner.faces(photo := read_photo(file))
-            shots.append(self.shot(person, choose(faces, photo, "central").face if faces else None))
-        return shots
+        photos = tqdm(list(labelled_photos(folder)), folder.name, leave=False, disable=None)
+        return [self.photo(person, file) for person, file in photos]
+
+    def photo(self, person: str, file: Path) -> Shot:
+        faces = self.examiner.faces(photo := read_photo(file))
+        return self.shot(person, choose(faces, photo, "central").face if faces else None)
 
     def shot(self, person: str, face: Face | None) -> Shot:
         return Shot(person, face, face and self.examiner.describe(face))

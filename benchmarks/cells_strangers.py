@@ -1,6 +1,7 @@
 """The share of strangers that `cells` names by default: at any size of case base, covered, degraded, or all alike."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +13,6 @@ from facecase.synthetic import degrade
 from facecase.synthetic.spoiling import spoil
 from facecase.vision.detector import load_detector
 
-_DRAWS = 100
 _SAME_PHOTO = 0.9
 
 
@@ -24,7 +24,7 @@ def spoilt(site: Site, shots: Sequence[Shot], covers: list[str], faults: Sequenc
     detector, rng, made = load_detector(site.settings), np.random.default_rng(0), []
     for number, shot in enumerate(shots):
         if shot.face and (seen := spoil(shot.face, covers, faults[number % len(faults)], detector, rng)):
-            made.append(site.shot(shot.person, seen[0]))
+            made.append(replace(site.shot(shot.person, seen[0]), photo=shot.photo))
     return made
 
 
@@ -41,10 +41,12 @@ def without_doubles(shots: list[Shot], earlier: Sequence[Shot] = ()) -> list[Sho
     return [shot for shot in shots if shot.person not in doubles]
 
 
-def among_themselves(site: Site, shots: list[Shot], people: int, others: Sequence[Shot] = ()) -> float:
+def among_themselves(
+    site: Site, shots: list[Shot], people: int, others: Sequence[Shot] = (), draws: int = 100
+) -> float:
     """Enrols some of a group's people from one photo each, beside `others`, and asks about the rest."""
     rng, trials = np.random.default_rng(0), []
-    for _ in range(_DRAWS):
+    for _ in range(draws):
         enrolled = set(rng.choice(sorted({shot.person for shot in shots}), people, replace=False))
         gallery = one_each([shots[at] for at in rng.permutation(len(shots)) if shots[at].person in enrolled])
         trials += site.trials([*gallery, *others], [shot for shot in shots if shot.person not in enrolled])[0]

@@ -64,7 +64,7 @@ def test_an_average_follows_its_weights(method, described):
     if method.name != "cells":
         assert mostly_face is None
         return
-    assert comparer.average([face, face], [1, 2]).data[32:] == face.data[32:]
+    assert comparer.average([face, face], [1, 2]).data[28:] == face.data[28:]
     assert comparer.compare(mostly_face, face).strength > comparer.compare(mostly_face, other).strength + 5
 
 

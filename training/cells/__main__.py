@@ -9,7 +9,6 @@ import torch
 from facecase.methods import weights
 from facecase.methods.cells import sface, shipped
 from facecase.methods.cells.calibrating import calibrate, labelled_faces
-from facecase.methods.cells.describer import load_network
 from facecase.networks import models
 from facecase.settings.loading import load_settings
 from facecase.vision.detector import load_detector
@@ -40,7 +39,7 @@ def main() -> None:
         weights.save(shipped.ADAPTERS, adapters.fit(layers, head, taught, np.random.default_rng(0)))
     if "calibration" in steps:
         held_out = [(each.person, each.face) for each in portraits if each.held_out]
-        calibrate(load_network(settings), False, held_out, detector).save(shipped.CALIBRATION)
+        calibrate(settings, False, lambda: held_out, detector).save(shipped.CALIBRATION)
 
 
 if __name__ == "__main__":

@@ -21,13 +21,12 @@ def calibrate_command(settings: Settings, photos: Path, out: Path, bytes_in: boo
     holds nothing about any one of them. Name it as `[cells] calibration`.
     """
     from facecase.methods.cells.calibrating import calibrate, labelled_faces
-    from facecase.methods.cells.describer import load_network
     from facecase.vision.detector import load_detector
 
     if not out.parent.is_dir():
         raise click.BadParameter(f"there is no folder {out.parent}", param_hint="--out")
-    network, detector = load_network(settings, bytes_in), load_detector(settings)
-    calibration = calibrate(network, bytes_in, labelled_faces(photos, detector), detector)
+    detector = load_detector(settings)
+    calibration = calibrate(settings, bytes_in, lambda: labelled_faces(photos, detector), detector)
     try:
         calibration.save(out)
     except OSError as error:

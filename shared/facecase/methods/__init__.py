@@ -24,13 +24,15 @@ class Hit(msgspec.Struct, frozen=True):
 
     `strength` is −log10 of the chance that a stranger's face, seen as well or badly as this probe, matches this owner
     at least as well, however many cases the owner has. Every method is calibrated to this one scale. `caution` is what
-    was taken off it because covered or poor faces are easily mistaken for each other.
+    was taken off it because covered or poor faces are easily mistaken for each other. `crowding` is what was
+    taken off because other enrolled people resemble both faces. `Comparer.compare` knows nothing of those.
     """
 
     owner: str
     case: str
     strength: float
     caution: float = 0.0
+    crowding: float = 0.0
 
     @property
     def resemblance(self) -> float:

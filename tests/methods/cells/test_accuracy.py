@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from benchmarks.cells_accuracy import PROBES, RATE, Site
+from benchmarks.cells_groups import REPEATS, group, studio, without_repeats
 from benchmarks.cells_strangers import among_themselves, named, without_doubles
 from facecase.evaluation.metrics import named_at, right_scores
 
@@ -34,7 +35,9 @@ def test_people_named_when_one_stranger_in_a_hundred_is(trials, kinds, least):
 
 
 def test_the_default_threshold(trials):
-    assert named(trials["bare"]) >= 92
+    assert named(trials["bare"]) >= 95
+    assert named(trials["mask"] + trials["sunglasses"]) >= 79
+    assert named(trials["drawn-sunglasses"] + trials["drawn-object"]) >= 74
     assert not [each for kind in PROBES for each in trials[kind] if each.named and each.rank != 1]
 
 
@@ -49,8 +52,26 @@ def test_strangers_stay_unknown_where_they_and_some_cases_are_masked_and_of_one_
     assert among_themselves(site, without_doubles(shots["strangers/mask"]), people, shots["gallery"][:others]) <= 0.5
 
 
-def test_strangers_stay_unknown_where_they_and_some_cases_are_from_one_studio(site, shots, shared_data):
-    assert among_themselves(site, site.shots(shared_data / "orl"), 20, shots["gallery"][:480]) <= 0.5
+@pytest.fixture(scope="module")
+def orl(site, shared_data):
+    return site.shots(shared_data / "orl")
+
+
+@pytest.mark.parametrize(("people", "others"), [(5, 0), (20, 0), (20, 480)])
+def test_strangers_stay_unknown_where_they_and_some_cases_are_from_one_studio(site, shots, orl, people, others):
+    assert among_themselves(site, orl, people, shots["gallery"][:others]) <= 0.5
+
+
+@pytest.mark.parametrize(("cover", "least"), [(None, 97.5), ("mask", 91), ("sunglasses", 86)])
+def test_people_from_one_studio_are_named(site, orl, cover, least):
+    assert studio(site, orl, cover) >= least
+
+
+@pytest.mark.parametrize("name", REPEATS)
+def test_strangers_stay_unknown_among_their_own_group(site, shared_data, name):
+    people = without_repeats(group(site, shared_data, name), name)
+    for enrolled in (5, 20, len(people) // 2):
+        assert among_themselves(site, people, enrolled, draws=30) <= 0.5
 
 
 def test_what_is_hidden_is_reported(site, shots):

@@ -129,6 +129,51 @@ def test_strangers_stay_unknown_among_people_who_all_look_alike(cells):
     assert max(index.search(made(like(family, 0.55, rng))).hits[0].strength for _ in range(200)) < 5
 
 
+def look_alikes(rng, count):
+    family = someone(rng)
+    return [like(family, 0.5, rng) for _ in range(count)]
+
+
+def filled(cells, people, order):
+    index = cells.index()
+    for number in order:
+        index.add(str(number), str(number), people[number])
+    return index
+
+
+@given(seeds)
+def test_strengths_depend_on_who_is_enrolled_and_not_on_how_that_came_about(cells, seed):
+    rng = np.random.default_rng(seed)
+    faces = look_alikes(rng, 14)
+    people, probe = [made(each) for each in faces], made(like(faces[0], 0.7, rng))
+    winding = filled(cells, people, rng.permutation(14))
+    winding.search(probe)
+    for number in range(9, 14):
+        winding.remove(str(number))
+    assert winding.search(probe).hits == filled(cells, people, range(9)).search(probe).hits
+
+
+@pytest.mark.parametrize("hidden", [BARE, MASKED])
+def test_crowding_is_what_the_other_people_take_from_a_comparison(cells, hidden):
+    rng = np.random.default_rng(0)
+    faces = look_alikes(rng, 30)
+    people, probe = [made(each, hidden) for each in faces], made(like(faces[0], 0.8, rng), hidden)
+    alone, crowded = (filled(cells, people, range(count)).search(probe).hits[0] for count in (1, 30))
+    compared = cells.comparer().compare(probe, people[0])
+    assert (alone.strength, alone.resemblance, alone.crowding) == pytest.approx(
+        (compared.strength, compared.resemblance, 0)
+    )
+    assert crowded.crowding > 1
+    assert crowded.strength + crowded.crowding == pytest.approx(compared.strength)
+
+
+def test_one_double_of_a_person_is_no_crowd(cells):
+    rng = np.random.default_rng(0)
+    faces = [someone(rng) for _ in range(50)]
+    people = [made(each) for each in (*faces, like(faces[0], 0.9, rng))]
+    assert filled(cells, people, range(51)).search(made(like(faces[0], 0.8, rng))).hits[0].crowding < 1
+
+
 def test_two_faint_faces_need_a_closer_match_and_one_does_not(cells):
     rng = np.random.default_rng(0)
     ada = someone(rng)
@@ -139,7 +184,8 @@ def test_two_faint_faces_need_a_closer_match_and_one_does_not(cells):
         index.add("case", "ada", made(ada * case_scale))
         return index.search(made(probe * probe_scale)).hits[0].strength
 
-    assert strength(0.5, 1) == strength(1, 0.5) == strength(1, 1) > strength(0.5, 0.5) + 1
+    assert [strength(0.5, 1), strength(1, 0.5)] == pytest.approx([strength(1, 1)] * 2, abs=0.2)
+    assert strength(1, 1) > strength(0.5, 0.5) + 1
 
 
 @given(seeds, st.floats(0.5, 0.99), st.sampled_from([0.5, 1]))

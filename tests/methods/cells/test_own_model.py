@@ -11,7 +11,7 @@ from onnx import TensorProto, helper
 
 from facecase.methods.cells import shipped
 from facecase.methods.cells.arcface import with_cells
-from facecase.methods.cells.describer import load_network
+from facecase.methods.cells.describer import load_network, mean_embedding
 from facecase.networks import runtime
 from facecase.networks.graphs import Graph
 from facecase.settings import Settings
@@ -80,6 +80,15 @@ def test_cells_add_up_to_the_embedding_and_lie_in_place(tmp_path, head, grid, ch
     assert moved[6] and moved.sum() == changed
 
 
+@pytest.mark.parametrize("head", ["gemm", "matmul", "bent"])
+def test_the_mean_embedding_keeps_the_models_constant_terms(tmp_path, head):
+    path = generated(tmp_path / "model.onnx", head)
+    pictures = np.random.default_rng(0).integers(0, 256, (3, 112, 112, 3), np.uint8)
+    inputs = (pictures[..., ::-1] / 127.5 - 1).astype(np.float32).transpose(0, 3, 1, 2)
+    expected = runtime.session("", path.read_bytes).run(None, {"input": inputs})[0].mean(0)
+    np.testing.assert_allclose(mean_embedding(Settings(cells=Cells(str(path))), False, pictures), expected, atol=1e-4)
+
+
 def test_a_model_that_takes_one_picture_at_a_time_describes_a_covered_face(tmp_path):
     network = load_network(Settings(cells=Cells(model=str(generated(tmp_path / "model.onnx", "gemm", batch=1)))))
     picture = np.random.default_rng(0).integers(0, 256, (112, 112, 3), np.uint8)
@@ -137,10 +146,10 @@ def test_each_mistake_gets_its_own_line(cli, tmp_path):
         assert words in cli(*command, *config(tmp_path, **cells), code=code).stderr
 
 
-def test_a_calibration_from_the_first_release_is_refused(cli, tmp_path):
-    """It has these arrays, and no `usual_norm`."""
+@pytest.mark.parametrize("also", [[], ["usual_norm"]])
+def test_a_calibration_from_an_earlier_release_is_refused(cli, tmp_path, also):
     with np.load(shipped.CALIBRATION) as arrays:
-        kept = {name: arrays[name] for name in ("network", "bytes_in", "means", "spreads", "likenesses")}
+        kept = {name: arrays[name] for name in ("network", "bytes_in", "means", "spreads", "likenesses", *also)}
     np.savez(tmp_path / "first.npz", **kept)
     options = config(tmp_path, calibration=tmp_path / "first.npz")
     cv2.imwrite(str(tmp_path / "photo.png"), portrait(NAMES[0]))

@@ -29,7 +29,7 @@ def method(settings: Settings) -> Method:
         network = load_network(settings, fitted.bytes_in)
         if network.key != fitted.network:
             raise ConfigError("cells.calibration was written for another model: run `facecase calibrate` again")
-        return CellDescriber(network, fitted.means, fitted.usual_norm)
+        return CellDescriber(network, fitted.means, fitted.bias, fitted.usual_norm)
 
     def index() -> Index:
         from facecase.methods.cells.index import CellIndex
@@ -41,6 +41,7 @@ def method(settings: Settings) -> Method:
 
         return CellComparer(fitted)
 
-    key = hashlib.sha256(f"{shipped.version()} {fitted.usual_norm}".encode() + fitted.means.tobytes()).hexdigest()[:12]
+    centring = fitted.means.tobytes() + fitted.bias.tobytes()
+    key = hashlib.sha256(f"{shipped.version()} {fitted.usual_norm}".encode() + centring).hexdigest()[:12]
     sketch = partial(description.sketch, length=fitted.means.shape[1])
     return Method("cells", f"cells-{key}", _EXTENT, LEAST_WIDTH, LEAST_PEOPLE, describer, index, comparer, sketch)

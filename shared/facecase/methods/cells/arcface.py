@@ -20,23 +20,26 @@ def with_cells(path: Path, bytes_in: bool) -> bytes:
     """Where the head is linear over a grid, each place of the grid gets its term of the sum, shared out over the 7×7
     cells that it overlaps. Any other model counts as a grid of one place, so its faces are compared whole.
     """
-    model = _loaded(path)
+    return _rewritten(loaded(path), bytes_in, split=True)
+
+
+def whole(model: onnx.ModelProto, bytes_in: bool) -> bytes:
+    """As `with_cells`, but always as a grid of one place, so that the cells add up to exactly the model's vector."""
+    return _rewritten(model, bytes_in, split=False)
+
+
+def _rewritten(model: onnx.ModelProto, bytes_in: bool, split: bool) -> bytes:
     graph = model.graph
     weights = {tensor.name: numpy_helper.to_array(tensor) for tensor in graph.initializer}
-    inputs = [value for value in graph.input if value.name not in weights]
-    values = [*graph.input, *graph.value_info, *graph.output]
-    shapes = {value.name: [side.dim_value for side in value.type.tensor_type.shape.dim[1:]] for value in values}
-    shape = shapes[inputs[0].name] if len(inputs) == 1 else None
-    if shape not in ([3, 112, 112], [112, 112, 3]) or len(graph.output) != 1 or not all(shapes[graph.output[0].name]):
-        raise ConfigError(f"cells.model: {path} must take one 112×112 RGB picture and give one vector")
-    features, head = _linear_head(graph, weights, shapes)
+    (source,) = _inputs(graph)
+    features, head = _linear_head(graph, weights, shapes := _shapes(graph), split)
 
     published, node = list(graph.node), Graph(graph)
     del graph.node[:]
     rgb = node("Gather", node("Cast", PICTURE.name, to=TensorProto.FLOAT), np.array([2, 1, 0]), axis=3)
     rgb = rgb if bytes_in else node("Sub", node("Div", rgb, np.float32(127.5)), np.float32(1))
-    rgb = node("Transpose", rgb, perm=[0, 3, 1, 2]) if shape[0] == 3 else rgb
-    graph.node.append(helper.make_node("Cast", [rgb], [inputs[0].name], to=inputs[0].type.tensor_type.elem_type))
+    rgb = node("Transpose", rgb, perm=[0, 3, 1, 2]) if shapes[source.name][0] == 3 else rgb
+    graph.node.append(helper.make_node("Cast", [rgb], [source.name], to=source.type.tensor_type.elem_type))
     graph.node.extend(published)
     length, channels, rows, columns = head.shape
     head = head.reshape(length, channels, -1).T.astype(np.float32)
@@ -49,24 +52,41 @@ def with_cells(path: Path, bytes_in: bool) -> bytes:
     return onnx.utils.Extractor(model).extract_model([PICTURE.name], [cells]).SerializeToString()
 
 
-def _loaded(path: Path) -> onnx.ModelProto:
+def loaded(path: Path) -> onnx.ModelProto:
+    """The user's model, with its shapes worked out. Raises `ConfigError` where it is not of the right kind."""
     try:
         model = onnx.load(path, format="protobuf")
         onnx.checker.check_model(model)
     except (DecodeError, onnx.checker.ValidationError):
         raise ConfigError(f"cells.model: {path} is not a valid ONNX model") from None
-    return onnx.shape_inference.infer_shapes(model, data_prop=True)
+    model = onnx.shape_inference.infer_shapes(model, data_prop=True)
+    inputs, outputs, shapes = _inputs(model.graph), model.graph.output, _shapes(model.graph)
+    shape = shapes[inputs[0].name] if len(inputs) == 1 else None
+    if shape not in ([3, 112, 112], [112, 112, 3]) or len(outputs) != 1 or not all(shapes[outputs[0].name]):
+        raise ConfigError(f"cells.model: {path} must take one 112×112 RGB picture and give one vector")
+    return model
+
+
+def _inputs(graph: onnx.GraphProto) -> list[onnx.ValueInfoProto]:
+    weights = {tensor.name for tensor in graph.initializer}
+    return [value for value in graph.input if value.name not in weights]
+
+
+def _shapes(graph: onnx.GraphProto) -> dict[str, list[int]]:
+    """Without the batch."""
+    values = [*graph.input, *graph.value_info, *graph.output]
+    return {value.name: [side.dim_value for side in value.type.tensor_type.shape.dim[1:]] for value in values}
 
 
 def _linear_head(
-    graph: onnx.GraphProto, weights: dict[str, np.ndarray], shapes: dict[str, list[int]]
+    graph: onnx.GraphProto, weights: dict[str, np.ndarray], shapes: dict[str, list[int]], split: bool
 ) -> tuple[str, np.ndarray]:
     """Walks back from the output to a grid. Gives its name, and the (length, channels, rows, columns) head over it."""
     makers = {name: node for node in graph.node for name in node.output}
     output = name = graph.output[0].name
     whole = np.eye(np.prod(shapes[output], dtype=int), dtype=np.float32)
     matrix: np.ndarray | None = whole
-    while matrix is not None and name in makers:
+    while split and matrix is not None and name in makers:
         if len(shape := shapes.get(name, [])) == 3 and all(shape) and shape[1] * shape[2] > 1:
             if shape[1] == shape[2]:
                 return name, matrix.reshape(len(matrix), *shape)

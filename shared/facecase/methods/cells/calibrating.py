@@ -1,7 +1,7 @@
 """Measures how alike strangers look to a network, on clear photos that it covers and degrades itself."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -10,10 +10,11 @@ from tqdm import tqdm
 
 from facecase.errors import Refused
 from facecase.methods.cells import kernels
-from facecase.methods.cells.calibration import STRENGTHS, Calibration
-from facecase.methods.cells.describer import CellDescriber, Network
+from facecase.methods.cells.calibration import STRENGTHS, Calibration, centred
+from facecase.methods.cells.describer import CellDescriber, load_network, mean_embedding
 from facecase.methods.cells.description import unpack
 from facecase.names import printable
+from facecase.settings import Settings
 from facecase.synthetic import degrade
 from facecase.synthetic.spoiling import spoil
 from facecase.vision.detector import Detector
@@ -45,16 +46,23 @@ def labelled_faces(folder: Path, detector: Detector) -> list[tuple[str, Face]]:
     return faces
 
 
-def calibrate(network: Network, bytes_in: bool, faces: Sequence[tuple[str, Face]], detector: Detector) -> Calibration:
-    """From clear faces, each with its person's name."""
-    if (found := len({name for name, _ in faces})) < _LEAST_PEOPLE:
+def calibrate(
+    settings: Settings, bytes_in: bool, faces: Callable[[], Sequence[tuple[str, Face]]], detector: Detector
+) -> Calibration:
+    """For the network that `settings` names. `faces` gives clear faces, each with its person's name.
+
+    They are asked for only once the network has loaded, since finding them takes a while.
+    """
+    network, labelled = load_network(settings, bytes_in), faces()
+    if (found := len({name for name, _ in labelled})) < _LEAST_PEOPLE:
         raise Refused(f"calibrating takes the faces of at least {_LEAST_PEOPLE} people, and {found} were found")
     rng = np.random.default_rng(0)
-    cells = np.array([network.cells(network.aligner.look(face)[0]) for _, face in faces[:1000]])
-    means = cells.mean(0)
-    norm = float(np.median(np.linalg.norm((cells - means).sum(1), axis=1)))
-    records, people, clear = _looks(CellDescriber(network, means, norm), means.shape[1], faces, detector, rng)
-    return Calibration(network.key, bytes_in, means, norm, *_strangers(records, people, clear, rng))
+    pictures = [network.aligner.look(face)[0] for _, face in labelled[:1000]]
+    cells, bias = np.array([network.cells(each) for each in pictures]), mean_embedding(settings, bytes_in, pictures)
+    means, bias = cells.mean(0), bias / (np.linalg.norm(bias) + 1e-9)
+    norm = float(np.median(np.linalg.norm(centred(cells, means, bias).sum(1), axis=1)))
+    records, people, clear = _looks(CellDescriber(network, means, bias, norm), len(bias), labelled, detector, rng)
+    return Calibration(network.key, bytes_in, means, bias, norm, *_strangers(records, people, clear, rng))
 
 
 def _looks(
@@ -107,6 +115,7 @@ def _spreads(firsts: np.ndarray, seconds: np.ndarray, cosines: np.ndarray) -> np
 
 
 def _at_strengths(likenesses: np.ndarray) -> np.ndarray:
-    """Measured up to strength 4. Beyond it the tail is taken to thin out no faster than it does from 3 to 4."""
+    """Measured up to strength 4. Beyond it the tail is taken to thin out no faster than it does from 2.5 to 4."""
     measured = np.quantile(likenesses, 1 - 10.0 ** -STRENGTHS[:-1])
-    return np.append(measured, measured[-1] + (measured[-1] - measured[-3]) * (STRENGTHS[-1] - STRENGTHS[-2]))
+    slope = (measured[-1] - measured[-4]) / (STRENGTHS[-2] - STRENGTHS[-5])
+    return np.append(measured, measured[-1] + slope * (STRENGTHS[-1] - STRENGTHS[-2]))

@@ -15,14 +15,18 @@ STRENGTHS = np.array([0, 0.1, 0.3, 0.5, 1, 1.5, 2, 2.5, 3, 3.5, 4, 30])
 
 @dataclass(frozen=True)
 class Calibration:
-    """A pair's *likeness* is its cosine over `probe traits @ spreads @ case traits`, the cosine that one pair of
-    strangers in a thousand reaches when seen as these two are. `likenesses` holds the likeness at each of `STRENGTHS`.
+    """What `calibrating` measured of one network.
+
+    `means` holds the mean of each cell, and `bias` the direction of the mean embedding: see `centred`.
     `usual_norm` is the median length of a clear face's centred sum.
+    `probe traits @ spreads @ case traits` is a pair's *spread*: the cosine that one pair of strangers in a thousand
+    reaches when seen as these two are. `likenesses` holds the cosine over the spread at each of `STRENGTHS`.
     """
 
     network: str
     bytes_in: bool
     means: np.ndarray
+    bias: np.ndarray
     usual_norm: float
     spreads: np.ndarray
     likenesses: np.ndarray
@@ -32,10 +36,20 @@ class Calibration:
             np.savez(file, **vars(self))
 
 
+def centred(cells: np.ndarray, means: np.ndarray, bias: np.ndarray) -> np.ndarray:
+    """Cells less their means, and with nothing left along `bias`.
+
+    Much of the mean is peculiar to the photos that it was taken from. Subtracting it alone would shift the faces from
+    every other camera the same way, and so make them all resemble each other.
+    """
+    cells = cells - means
+    return cells - (cells @ bias)[..., None] * bias
+
+
 def load(path: str | os.PathLike[str]) -> Calibration:
     try:
         with np.load(Path(path).expanduser()) as arrays:
-            if "means" in arrays and "usual_norm" not in arrays:
+            if "means" in arrays and "bias" not in arrays:
                 raise ConfigError(
                     f"cells.calibration: {path} was written by an earlier release, and would let strangers be named:"
                     " write it again with `facecase calibrate`"
@@ -44,6 +58,7 @@ def load(path: str | os.PathLike[str]) -> Calibration:
                 str(arrays["network"]),
                 bool(arrays["bytes_in"]),
                 arrays["means"].reshape(CELLS, -1),
+                arrays["bias"].reshape(arrays["means"].size // CELLS),
                 float(arrays["usual_norm"]),
                 arrays["spreads"].reshape(len(Traits._fields), len(Traits._fields)),
                 arrays["likenesses"].reshape(STRENGTHS.shape),

@@ -1,6 +1,7 @@
 """Describes a face: the aligner aligns it, and the recognition network gives a vector for each cell."""
 
 import hashlib
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -13,6 +14,7 @@ from facecase.errors import ConfigError, FacecaseError, Unavailable
 from facecase.methods import Description, weights
 from facecase.methods.cells import shipped
 from facecase.methods.cells.aligner import Aligner
+from facecase.methods.cells.calibration import centred
 from facecase.methods.cells.description import CELLS, SIDE, pack
 from facecase.networks import models, runtime
 from facecase.settings import Settings
@@ -52,13 +54,13 @@ def _cells(session: Any, *pictures: np.ndarray) -> np.ndarray:
 
 
 class CellDescriber:
-    def __init__(self, network: Network, means: np.ndarray, usual_norm: float) -> None:
-        self._network, self._means, self._usual_norm = network, means, usual_norm
+    def __init__(self, network: Network, means: np.ndarray, bias: np.ndarray, usual_norm: float) -> None:
+        self._network, self._means, self._bias, self._usual_norm = network, means, bias, usual_norm
 
     def describe(self, face: Face) -> Description:
         picture, hidden = self._network.aligner.look(face)
-        cells = self._network.cells(picture, bool(hidden.mean() > _COVERED)) - self._means
-        return pack(cells, picture, hidden, self._usual_norm)
+        cells = self._network.cells(picture, bool(hidden.mean() > _COVERED))
+        return pack(centred(cells, self._means, self._bias), picture, hidden, self._usual_norm)
 
 
 def load_network(settings: Settings, bytes_in: bool = False) -> Network:
@@ -83,6 +85,20 @@ def load_network(settings: Settings, bytes_in: bool = False) -> Network:
         for adapted in (False, True)
     )
     return Network(models.SFACE.sha256[:16], Aligner(providers), for_bare, for_covered, takes_pairs=True)
+
+
+def mean_embedding(settings: Settings, bytes_in: bool, pictures: Sequence[np.ndarray]) -> np.ndarray:
+    """Of aligned pictures, by the model as its makers wrote it. The sum of `Network.cells` lacks its constant terms."""
+    from facecase.methods.cells import arcface
+
+    if settings.cells.model:
+        path = Path(settings.cells.model).expanduser()
+        key, build = f"{_checksum(path)}-{bytes_in}", lambda: arcface.whole(arcface.loaded(path), bytes_in)
+    else:
+        path = models.require(models.SFACE, settings)
+        key, build = "sface", lambda: arcface.whole(runtime.dequantised(path), bytes_in=True)
+    session = runtime.session(f"whole-{key}-{shipped.version()}", build, settings.providers)
+    return np.mean([_cells(session, picture)[0].sum((0, 1)) for picture in pictures], 0)
 
 
 def _sface(path: Path, adapted: bool, in_integers: bool) -> bytes:

@@ -16,7 +16,7 @@ CELLS = SIDE * SIDE
 HIDDEN_CELL = 0.6
 """A cell counts as hidden when more than this share of it is."""
 
-_FAINT = np.array([0.7, 0.9])
+_FAINT = np.array([0.5, 0.9])
 """A face is wholly faint up to the first of these shares of the usual norm, and not at all from the second."""
 
 _HIDDEN_PART = 0.5
@@ -30,7 +30,10 @@ _PARTS: dict[Part, list[tuple[slice, slice]]] = {
 
 
 class Traits(NamedTuple):
-    """What makes strangers look more or less alike, each from 0 to about 1. `one` is always 1."""
+    """What makes strangers look more or less alike, each from 0 to about 1. `one` is always 1.
+
+    A face is `faint` where the network gives a short vector, as it does when it finds little to tell people apart by.
+    """
 
     one: float
     hidden: float
@@ -38,14 +41,14 @@ class Traits(NamedTuple):
     mouth: float
     blur: float
     grey: float
+    faint: float
 
 
 @functools.cache
 def layout(length: int) -> np.dtype:
-    """For vectors of `length` numbers. `total` is the sum of the cells, and `faint` says how short it was."""
+    """For vectors of `length` numbers. `total` is the sum of the cells."""
     fields = [
         ("traits", "<f4", (len(Traits._fields),)),
-        ("faint", "<f4"),
         ("total", "<i2", (length,)),
         ("visible", "u1", (CELLS,)),
         ("parts", "u1", (len(_PARTS),)),
@@ -65,11 +68,10 @@ def pack(cells: np.ndarray, picture: np.ndarray, hidden: np.ndarray, usual_norm:
     visible = visible_cells(hidden)
     parts = {part: np.mean([hidden[area].mean() for area in areas]) > _HIDDEN_PART for part, areas in _PARTS.items()}
     _set_cells(record, cells)
-    record["faint"] = np.interp(np.linalg.norm(cells.sum(0)), _FAINT * usual_norm, (1, 0))
+    blur, grey = _blur_and_greyness(picture, hidden)
+    faint = np.interp(np.linalg.norm(cells.sum(0)), _FAINT * usual_norm, (1, 0))
     record["visible"], record["parts"] = visible, list(parts.values())
-    record["traits"] = Traits(
-        1, 1 - visible.mean(), parts["eyes"], parts["mouth"], *_blur_and_greyness(picture, hidden)
-    )
+    record["traits"] = Traits(1, 1 - visible.mean(), parts["eyes"], parts["mouth"], blur, grey, float(faint))
     return Description(record.tobytes())
 
 
@@ -78,7 +80,7 @@ def averaged(records: np.ndarray, weights: np.ndarray) -> Description:
     record, shares = np.zeros(1, records.dtype), weights / weights.sum()
     lengths = np.linalg.norm(records["total"], axis=1) + 1e-9
     _set_cells(record, np.tensordot((shares / lengths).astype(np.float32), records["cells"], 1))
-    record["traits"], record["faint"] = shares @ records["traits"], shares @ records["faint"]
+    record["traits"] = shares @ records["traits"]
     record["visible"], record["parts"] = shares @ records["visible"] >= 0.5, shares @ records["parts"] > 0.5
     return Description(record.tobytes())
 

@@ -54,23 +54,32 @@ class CellIndex:
             array[last] = 0
 
     def refit(self) -> None:
-        """Nothing here depends on who is enrolled."""
+        """Nothing is kept that depends on who else is enrolled."""
 
     def search(self, probe: Description, count: int = 5) -> Retrieval:
-        record, table, held = unpack(probe, self._length), self._table, (self._briefs, self._records)
-        places, cosines = kernels.search(record, table.rows, *held, count)
-        found = strengths.best_owners(record, places, cosines, *held, len(table), self._spreads, self._curve)
-        hits = []
-        for place, strength, resemblance in found.tolist()[:count]:
-            owner, caution = table.owners[int(place)], resemblance - strength
-            if (tries := table.case_count(owner)) > 1:  # each case gives a stranger one more
-                strength = max(0.0, strength - math.log10(tries))
-            hits.append(Hit(owner, table.cases[int(place)], strength, caution))
-        hits.sort(key=_STRENGTH, reverse=True)
+        record = unpack(probe, self._length)
+        hits = self._hits(record, count) if self._table else []
         seen = occlusion(record)
         faceless = seen.hidden[-3:] == ["eyes", "nose", "mouth"] and not (hits and hits[0].strength > _TELLING_STRENGTH)
         too_hidden = faceless or seen.visible_share < _LEAST_VISIBLE
         return Retrieval(hits, seen, "too hidden" if too_hidden else None)
+
+    def _hits(self, record: np.ndarray, count: int) -> list[Hit]:
+        table, held = self._table, (self._briefs, self._records)
+        shortlist = kernels.search(record, table.rows, *held, count)
+        places, cosines = strengths.best_cases(record, *shortlist, *held, self._spreads)
+        if not len(places):
+            return []
+        # One owner's cases are alike, so they are worth more than one face, but less than their number.
+        others = math.sqrt((len(table) - table.case_count(table.owners[places[0]])) * (table.owner_count - 1))
+        found = strengths.judged(record, places, cosines, self._records, others, self._spreads, self._curve)
+        hits = []
+        for place, (strength, resemblance, alone) in zip(places[:count].tolist(), found[:count].tolist(), strict=True):
+            owner = table.owners[place]
+            tries = math.log10(table.case_count(owner))  # each case gives a stranger one more
+            caution, crowding = resemblance - strength, alone - strength
+            hits.append(Hit(owner, table.cases[place], max(0.0, strength - tries), caution, crowding))
+        return sorted(hits, key=_STRENGTH, reverse=True)
 
     def agreement(self, probe: Description, case: str) -> np.ndarray:
         """A cell's cosine with the case's, where below zero counts as none."""

@@ -11,7 +11,7 @@ CALIBRATION = _FOLDER / "cells-calibration.npz"
 ADAPTERS = "cells-adapters"
 """Their name in `facecase.methods.weights`."""
 
-_CODE_VERSION = 3
+_CODE_VERSION = 4
 """Raise this when a change to the code changes descriptions or the prepared networks."""
 
 

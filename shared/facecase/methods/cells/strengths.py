@@ -1,26 +1,156 @@
-"""From the cosines that a search found to strengths."""
+"""From the cosines that a search found to strengths: the one model of how alike strangers are.
+
+    likeness = cosine / spread − closeness,    strength = curve(likeness)
+
+The *spread* and the *curve* are fitted for each network by `calibrating`. The spread allows for how well the two faces
+are seen. The *closeness* allows for who is enrolled: where other enrolled people lie nearer to both faces than chance
+would put them, as among children or photos from one studio, a stranger lies nearer too.
+
+`curve` is always two rows: strengths, and the likeness at each.
+"""
 
 import numpy as np
 
 from facecase.host.kernel import kernel
 from facecase.methods.cells.description import Traits
 
-_BOTH_HAVE = np.array(Traits(one=0, hidden=0, eyes=0.25, mouth=0.3, blur=0, grey=0.15))
-"""How much wider the spread is taken to be where both faces have one of these traits. Real sunglasses and
-masks, or one camera's grey pictures, make strangers more alike than drawn and simulated ones do."""
+_NEIGHBOURS = 6
+"""How many other owners show the closeness. With fewer, a small group of look-alikes in a large case base shows more,
+but so does chance."""
 
-_BOTH_FAINT = 0.5
-"""The network gives a short vector for a face that it can make little of. Two such faces resemble each other whoever
-they show, more than calibration on clear photos can tell, so their spread is wider by up to this share."""
+_BY_CHANCE = 0.08
+"""Four in five faces have neighbours with no more than this mean excess where nobody looks alike."""
 
-_CROWD = 8
-"""The runners-up that show how crowded a neighbourhood is. Their excess counts beyond what chance gives, and more than
-once, since a crowd is wider as well as nearer."""
+_WEIGHT = 1.8
+"""The closeness for each unit of excess beyond that. It is above 1 since look-alikes also spread more widely."""
 
-_CROWD_DOUBT = 0.06
-_CROWD_WEIGHT = 2.25
-_MOST_EXCESS = 0.6
-"""A runner-up counts for no more than this, since it may be the same person under another name."""
+_MOST_EXCESS = 0.7
+"""One neighbour counts for no more than this, since it may be the same person under another name."""
+
+_SAME_COVER = 0.35
+"""The least closeness of two faces that both hide the eyes, or both the mouth. Strangers in real masks are more alike
+than the drawn covers of a calibration can show."""
+
+_EYES, _MOUTH = Traits._fields.index("eyes"), Traits._fields.index("mouth")
+
+
+@kernel
+def pair(
+    probe: np.ndarray, case: np.ndarray, cosine: float, closeness: float, spreads: np.ndarray, curve: np.ndarray
+) -> tuple[float, float]:
+    """The strength and the resemblance of two records, as `facecase.methods.Hit` explains them."""
+    spread = _spread(probe, case, spreads)
+    strength = _strength(cosine / spread - max(closeness, _least_closeness(probe, case)), curve)
+    spread += (spreads[0, 0] - spread) * cosine**4  # nothing resembles a face more than its copy, covered or not
+    return strength, max(strength, _strength(cosine / spread - closeness, curve))
+
+
+@kernel
+def best_cases(
+    probes: np.ndarray,
+    places: np.ndarray,
+    cosines: np.ndarray,
+    briefs: np.ndarray,
+    records: np.ndarray,
+    spreads: np.ndarray,
+) -> tuple[np.ndarray, np.ndarray]:
+    """Of one probe's shortlist, the place and the cosine of each owner's best case, best first."""
+    probe, likenesses = probes[0], np.empty(len(places))
+    kept, count = np.empty(len(places), np.int64), 0
+    for index in range(len(places)):
+        case, owner, at = records[places[index]], briefs[places[index]]["owner"], 0
+        likenesses[index] = cosines[index] / _spread(probe, case, spreads) - _least_closeness(probe, case)
+        while at < count and briefs[places[kept[at]]]["owner"] != owner:
+            at += 1
+        if at < count and likenesses[kept[at]] >= likenesses[index]:
+            continue
+        count = max(count, at + 1)
+        while at and likenesses[kept[at - 1]] < likenesses[index]:
+            kept[at], at = kept[at - 1], at - 1
+        kept[at] = index
+    return places[kept[:count]], cosines[kept[:count]]
+
+
+@kernel
+def judged(
+    probes: np.ndarray,
+    places: np.ndarray,
+    cosines: np.ndarray,
+    records: np.ndarray,
+    others: float,
+    spreads: np.ndarray,
+    curve: np.ndarray,
+) -> np.ndarray:
+    """For each of `best_cases`: its strength, its resemblance, and the strength that it would have alone.
+
+    `others` is how many unrelated faces the cases of all but the best owner are worth.
+    """
+    probe, found = probes[0], np.empty((len(places), 3))
+    close = closeness(_nearness(probe, places, cosines, records, spreads), others, curve)
+    for at in range(len(places)):
+        found[at, 0], found[at, 1] = pair(probe, records[places[at]], cosines[at], close, spreads, curve)
+        found[at, 2] = pair(probe, records[places[at]], cosines[at], 0.0, spreads, curve)[0]
+    return found
+
+
+@kernel
+def closeness(nearness: np.ndarray, others: float, curve: np.ndarray) -> float:
+    """From how far the nearest neighbours exceed the nearest of `others` strangers. `nearness` is in falling order.
+
+    The mean is taken over one more than there are, so that one or two neighbours alone count for less.
+    """
+    count, excess = min(len(nearness), _NEIGHBOURS), 0.0
+    for rank in range(count):
+        expected = _interpolated(np.log10((others + 1) / (rank + 0.8)), curve[0], curve[1])
+        excess += min(_MOST_EXCESS, nearness[rank] - expected)
+    return max(0.0, _WEIGHT * (excess / (count + 1) - _BY_CHANCE))
+
+
+@kernel
+def _nearness(
+    probe: np.ndarray, places: np.ndarray, cosines: np.ndarray, records: np.ndarray, spreads: np.ndarray
+) -> np.ndarray:
+    """The likeness of each later case to the midpoint of the probe and the first case, in falling order."""
+    best, nearness = records[places[0]], np.empty(len(places) - 1)
+    length = np.sqrt(2 + 2 * max(cosines[0], 0.0))
+    for index in range(1, len(places)):
+        other, at = records[places[index]], index - 1
+        to_best = _whole_cosine(best, other) / _spread(best, other, spreads)
+        value = (cosines[index] / _spread(probe, other, spreads) + to_best) / length
+        while at and nearness[at - 1] < value:
+            nearness[at], at = nearness[at - 1], at - 1
+        nearness[at] = value
+    return nearness
+
+
+@kernel
+def _whole_cosine(first: np.ndarray, second: np.ndarray) -> float:
+    product = first_squares = second_squares = np.float32(0)
+    for index in range(len(first["total"])):
+        a, b = np.float32(first["total"][index]), np.float32(second["total"][index])
+        product, first_squares, second_squares = product + a * b, first_squares + a * a, second_squares + b * b
+    return float(product / np.sqrt(first_squares * second_squares + 1))
+
+
+@kernel
+def _spread(first: np.ndarray, second: np.ndarray, spreads: np.ndarray) -> float:
+    """Never less than that of two clear faces."""
+    spread = 0.0
+    for i in range(len(spreads)):
+        for j in range(len(spreads)):
+            spread += first["traits"][i] * spreads[i, j] * second["traits"][j]
+    return spread if spread > spreads[0, 0] else float(spreads[0, 0])
+
+
+@kernel
+def _least_closeness(first: np.ndarray, second: np.ndarray) -> float:
+    ours, theirs = first["traits"], second["traits"]
+    return float(_SAME_COVER * max(ours[_EYES] * theirs[_EYES], ours[_MOUTH] * theirs[_MOUTH]))
+
+
+@kernel
+def _strength(likeness: float, curve: np.ndarray) -> float:
+    return max(0.0, _interpolated(likeness, curve[1], curve[0]))
 
 
 @kernel
@@ -29,68 +159,3 @@ def _interpolated(x: float, xs: np.ndarray, ys: np.ndarray) -> float:
     while at < len(xs) - 1 and xs[at] < x:
         at += 1
     return float(ys[at - 1] + (ys[at] - ys[at - 1]) * (x - xs[at - 1]) / (xs[at] - xs[at - 1]))
-
-
-@kernel
-def crowding(likenesses: np.ndarray, cases: int, curve: np.ndarray) -> float:
-    """How much more like the probe its runners-up are than the nearest of `cases` strangers should be.
-
-    It is above 0 where the enrolled people resemble each other, and the probe, more than those calibrated on did.
-    """
-    runners = min(len(likenesses) - 1, _CROWD)
-    excess = 0.0
-    for rank in range(1, runners + 1):
-        excess += min(_MOST_EXCESS, likenesses[rank] - _interpolated(np.log10(cases / rank), curve[0], curve[1]))
-    return max(0.0, _CROWD_WEIGHT * (excess / (runners + 1) - _CROWD_DOUBT))
-
-
-@kernel
-def _spreads(probe: np.ndarray, case: np.ndarray, spreads: np.ndarray) -> tuple[float, float]:
-    """The pair's spread as calibrated, and as widened before it may give a name."""
-    spread = wider = 0.0
-    for i in range(len(spreads)):
-        wider += probe["traits"][i] * _BOTH_HAVE[i] * case["traits"][i]
-        for j in range(len(spreads)):
-            spread += probe["traits"][i] * spreads[i, j] * case["traits"][j]
-    spread = max(spread, spreads[0, 0] / 2)
-    return spread, (spread + wider * spreads[0, 0]) * (1 + _BOTH_FAINT * probe["faint"] * case["faint"])
-
-
-@kernel
-def pair(
-    probe: np.ndarray, case: np.ndarray, cosine: float, crowded: float, spreads: np.ndarray, curve: np.ndarray
-) -> tuple[float, float]:
-    """Two records' strength and resemblance. `curve` is two rows: strengths, and the likeness at each."""
-    spread, widened = _spreads(probe, case, spreads)
-    strength = max(0.0, _interpolated(cosine / widened - crowded, curve[1], curve[0]))
-    spread += (spreads[0, 0] - spread) * cosine**4  # nothing resembles a face more than its copy, covered or not
-    return strength, max(0.0, _interpolated(cosine / spread - crowded, curve[1], curve[0]))
-
-
-@kernel
-def best_owners(
-    probes: np.ndarray,
-    places: np.ndarray,
-    cosines: np.ndarray,
-    briefs: np.ndarray,
-    records: np.ndarray,
-    cases: int,
-    spreads: np.ndarray,
-    curve: np.ndarray,
-) -> np.ndarray:
-    """For each owner on a shortlist, best first, a row: their best case's place, its strength and its resemblance."""
-    likenesses = np.empty(len(places))
-    for at in range(len(places)):
-        likenesses[at] = cosines[at] / _spreads(probes[0], records[places[at]], spreads)[1]
-    kept, count = np.argsort(-likenesses), 0
-    for at in kept:
-        earlier = 0
-        while earlier < count and briefs[places[kept[earlier]]]["owner"] != briefs[places[at]]["owner"]:
-            earlier += 1
-        if earlier == count:
-            kept[count], count = at, count + 1
-    crowded, found = crowding(likenesses[kept[:count]], cases, curve), np.empty((count, 3))
-    for rank, at in enumerate(kept[:count]):
-        found[rank, 0] = places[at]
-        found[rank, 1], found[rank, 2] = pair(probes[0], records[places[at]], cosines[at], crowded, spreads, curve)
-    return found
