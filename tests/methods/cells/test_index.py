@@ -131,7 +131,7 @@ def test_strangers_stay_unknown_among_people_who_all_look_alike(cells):
 
 def look_alikes(rng, count):
     family = someone(rng)
-    return [like(family, 0.5, rng) for _ in range(count)]
+    return [like(family, 0.55, rng) for _ in range(count)]
 
 
 def filled(cells, people, order):
