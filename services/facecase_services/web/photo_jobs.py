@@ -13,11 +13,23 @@ from facecase.cases.crops import Crop
 from facecase.client import Client
 from facecase.enrolling.enrolled import Enrolled
 from facecase.enrolling.packed import packed_files
+from facecase.enrolling.roster.files import uploaded
 from facecase.errors import ConfigError, Doubtful, FacecaseError, Refused, Unavailable
 from facecase.vision.finding import Ambiguous, from_the_left
 from facecase.vision.photos import read_photo
 from facecase_services.context import Context
-from facecase_services.web.photo_worker import Disclose, Enrol, Erase, Forget, Identify, Job, PhotoResult, Reply, Search
+from facecase_services.web.photo_worker import (
+    ApplyRoster,
+    Disclose,
+    Enrol,
+    Erase,
+    Forget,
+    Identify,
+    Job,
+    PhotoResult,
+    Reply,
+    Search,
+)
 
 
 def _do(client: Client, job: Job, file: IO[bytes] | None) -> Reply:
@@ -31,6 +43,9 @@ def _do(client: Client, job: Job, file: IO[bytes] | None) -> Reply:
             return Reply(written.getvalue())
         if isinstance(job, Search):
             return _search(client, job)
+        if isinstance(job, ApplyRoster):
+            assert file
+            return Reply(msgspec.json.encode(client.roster(uploaded(file, job.name), job.options, by=job.by)))
         if isinstance(job, Identify):
             return Reply(msgspec.json.encode(client.identify(job.photo)))
         return _enrol_all(client, job, file) if file else _enrol(client, job, job.photo or b"")
@@ -93,7 +108,7 @@ def serve(context: Context) -> None:
                     if client:
                         client.refresh()
             job = msgspec.msgpack.decode(connection.recv_bytes(), type=Job)
-            has_file = isinstance(job, Enrol) and job.photo is None
+            has_file = isinstance(job, ApplyRoster) or (isinstance(job, Enrol) and job.photo is None)
             with os.fdopen(recv_handle(connection), "rb") if has_file else contextlib.nullcontext() as file:
                 try:
                     client = client or stack.enter_context(Client.of(settings))

@@ -12,6 +12,7 @@ from typing import IO, Literal
 import msgspec
 
 from facecase.enrolling.enrolled import Enrolled
+from facecase.enrolling.roster.report import RosterOptions
 from facecase.errors import Doubtful, Refused, Unavailable
 from facecase.privacy.subjects import Selection
 from facecase.settings import Settings
@@ -45,6 +46,14 @@ class PhotoResult(msgspec.Struct):
     forcible: bool = False
 
 
+class ApplyRoster(msgspec.Struct, tag=True):
+    """The job's file is the upload. `name` is the roster's path in it, if it is a ZIP."""
+
+    name: str | None
+    options: RosterOptions
+    by: str
+
+
 class Forget(msgspec.Struct, tag=True):
     person_id: str
     by: str
@@ -73,7 +82,7 @@ class Disclose(msgspec.Struct, tag=True):
     by: str
 
 
-Job = Identify | Enrol | Forget | Search | Erase | Disclose
+Job = Identify | Enrol | ApplyRoster | Forget | Search | Erase | Disclose
 
 
 class Reply(msgspec.Struct):

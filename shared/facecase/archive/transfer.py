@@ -172,6 +172,7 @@ def _checked_person(person: Person) -> Person:
             ref=clean_name(person.ref, "ref") if person.ref else None,
             groups=clean_groups(person.groups),
             roster=clean_name(person.roster, "roster") if person.roster and person.ref else None,
+            roster_photo=person.roster_photo,
             unlisted=person.unlisted,
         )
     except Refused as refusal:

@@ -59,7 +59,7 @@ def update(
         if new.ref and (holder := base.with_ref(new.ref)) and holder != old:
             raise Refused(f"{holder.name} has the ref {holder.ref} already")
         if old.roster and not new.ref:  # no row can mean them any more
-            new = replace(new, roster=None, unlisted=None)
+            new = replace(new, roster=None, roster_photo=None, unlisted=None)
             if old.unlisted and expires is UNSET:
                 new = replace(new, expires=old.unlisted.expires)
         if actions := [action for field, action in _ACTIONS.items() if getattr(new, field) != getattr(old, field)]:
@@ -117,7 +117,9 @@ def merge(base: CaseBase, source_id: str, target_id: str, by: str | None = None)
             ref=listed.ref,
             groups=clean_groups(target.groups + source.groups),
             roster=listed.roster,
-            unlisted=listed.unlisted and replace(listed.unlisted, expires=_earliest(*map(_own, (source, target)))),
+            roster_photo=listed.roster_photo,
+            unlisted=listed.unlisted
+            and replace(listed.unlisted, expires=_earliest(source.own_expiry, target.own_expiry)),
             former_names=_other_names(target.name, target, source),
             merged=target.merged + source.ids,
         )
@@ -148,11 +150,6 @@ def _other_names(name: str, *people: Person) -> tuple[str, ...]:
 
 def _earliest(*times: str | None) -> str | None:
     return min(filter(None, times), default=None)
-
-
-def _own(person: Person) -> str | None:
-    """Their expiry date, leaving aside a roster's grace period."""
-    return person.unlisted.expires if person.unlisted else person.expires
 
 
 def clean_note(note: str) -> str | None:

@@ -22,6 +22,13 @@ class Unlisted(msgspec.Struct, frozen=True, omit_defaults=True):
     expires: Time | None = None
 
 
+class RosterPhoto(msgspec.Struct, frozen=True):
+    """The fingerprints of the photo file that a roster gave, and of the case that was made from it."""
+
+    file: str
+    face: str
+
+
 class Person(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     """Someone who is enrolled. `ref` is the site's own id for them, such as a badge number. No two people share one.
 
@@ -39,11 +46,17 @@ class Person(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     ref: str | None = None
     groups: tuple[str, ...] = ()
     roster: str | None = None
+    roster_photo: RosterPhoto | None = None
     unlisted: Unlisted | None = None
 
     @property
     def ids(self) -> tuple[str, ...]:
         return self.person_id, *self.merged
+
+    @property
+    def own_expiry(self) -> str | None:
+        """`expires`, leaving aside a roster's grace period."""
+        return self.unlisted.expires if self.unlisted else self.expires
 
 
 class Case(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
@@ -84,6 +97,11 @@ def now() -> str:
 def seconds(moment: str) -> float:
     """The Unix time of a stored time."""
     return datetime.fromisoformat(moment).timestamp()
+
+
+def last_day(expires: str) -> str:
+    """The local date just before an expiry time, as YYYY-MM-DD."""
+    return datetime.fromtimestamp(seconds(expires) - 0.001).date().isoformat()
 
 
 def local_user() -> str:

@@ -1,7 +1,7 @@
 """People, their cases, and the log of who changed them."""
 
 import contextlib
-from datetime import date, datetime
+from datetime import date
 from typing import Annotated
 
 import msgspec
@@ -9,7 +9,7 @@ from fastapi import APIRouter, Query
 
 from facecase.cases import changes, people
 from facecase.cases.base import CaseBase
-from facecase.cases.records import Change, seconds
+from facecase.cases.records import Change, last_day
 from facecase.cases.records import Person as Record
 from facecase.privacy.subjects import Forgotten
 from facecase_services.web.api.answers import Body, Jpeg, Limit, Offset, answers, found
@@ -81,7 +81,7 @@ def _described(base: CaseBase, records: list[Record]) -> list[Person]:
             one.groups,
             one.roster,
             one.unlisted.since if one.unlisted else None,
-            datetime.fromtimestamp(seconds(one.expires) - 0.001).date().isoformat() if one.expires else None,
+            last_day(one.expires) if one.expires else None,
         )
         for one, cases, portrait in rows
     ]
