@@ -40,10 +40,12 @@ def enroll_command(
     """Add photos of people to the case base. One photo a person is enough.
 
     A folder holds one subfolder a person, or photos named after people. Enrolling a photo again changes nothing.
+    Of a short video of one person, the best few faces are kept. A face that seems to be someone else's is refused.
 
     \b
     facecase enroll staff/
     facecase enroll IMG_0412.HEIC --name "Ada Lovelace"
+    facecase enroll hello.mp4 --name "Ada Lovelace"
     facecase enroll team.jpg --name "Ada Lovelace" --face 2
     """
     from facecase import Client
@@ -56,7 +58,7 @@ def enroll_command(
         for file, enrolled in batch.accepted([file for _, file in photos], map(_advised, results)):
             if enrolled.new_case:
                 people[enrolled.person_id] = enrolled.person
-            added, known = added + enrolled.new_case, known + (not enrolled.new_case)
+            added, known = added + enrolled.new_case * enrolled.faces, known + (not enrolled.new_case)
             if enrolled.note:
                 batch.warn(file, enrolled.note)
             if as_json:
@@ -87,7 +89,7 @@ def _labelled(paths: tuple[Path, ...], name: str | None, batch: Batch) -> list[t
         raise click.BadParameter(str(refusal), param_hint="--name") from None
     photos = []
     for path in paths:
-        for label, file in batch.listed(path, labelled_photos(path)):
+        for label, file in batch.listed(path, labelled_photos(path, videos=True)):
             if name is None and is_camera_name(label):
                 batch.refuse(file, "its name does not say whom it shows: add --name, or put it in a person's subfolder")
             else:

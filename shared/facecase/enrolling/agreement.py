@@ -1,7 +1,7 @@
 """Whether several faces, such as those of one folder, show one person."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from facecase.enrolling.check import CLEAR, PARTIAL, FaceCheck, Likeness, spread
 
@@ -9,11 +9,21 @@ _MOST_TRIED = 12
 _FEW_OTHERS = 2
 
 
-def agreeing(check: FaceCheck, faces: Sequence[Likeness]) -> tuple[list[int], bool]:
-    """The places of the faces that surely show the commonest person, and whether the faces are one person's.
+@dataclass(frozen=True)
+class Agreement:
+    """`core` holds the places of the faces that surely show the commonest person. `unlike` counts other people's."""
 
-    They are if at least two thirds of those that can be judged agree, and the others are two at most or under a tenth.
-    """
+    core: list[int]
+    unlike: int
+
+    @property
+    def one_person(self) -> bool:
+        """Two thirds must agree, and the others be two at most, or a tenth."""
+        return 2 * self.unlike <= len(self.core) and self.unlike <= max(_FEW_OTHERS, len(self.core) / 9)
+
+
+def agreement(check: FaceCheck, faces: Sequence[Likeness]) -> Agreement:
+    """It compares each face with a bounded number of others, so the work grows only with their number."""
     clearest = max(face.bar for face in faces)
     tried = spread([place for place, face in enumerate(faces) if face.bar == clearest], _MOST_TRIED)
 
@@ -25,5 +35,4 @@ def agreeing(check: FaceCheck, faces: Sequence[Likeness]) -> tuple[list[int], bo
     if clearest < PARTIAL:  # with nothing better to go by, poor faces are judged too
         faces = [replace(face, bar=PARTIAL) for face in faces]
     witnesses, rest = [faces[place] for place in core], set(range(len(faces))) - set(core)
-    unlike = sum(check.is_unlike(faces[place], witnesses) for place in rest)
-    return core, 2 * unlike <= len(core) and unlike <= max(_FEW_OTHERS, len(faces) / 10)
+    return Agreement(core, sum(check.is_unlike(faces[place], witnesses) for place in rest))

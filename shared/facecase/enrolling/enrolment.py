@@ -6,13 +6,16 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
+import numpy as np
+
 from facecase.cases import people
 from facecase.cases.base import Added, CaseBase, NewCase, new_name
 from facecase.cases.recogniser import Recogniser
-from facecase.enrolling.agreement import agreeing
+from facecase.enrolling.agreement import agreement
 from facecase.enrolling.check import FaceCheck, Likeness, Match, SomeoneElse
 from facecase.enrolling.enrolled import Enrolled
 from facecase.enrolling.offered import OfferedFace, offered_face, origin_of
+from facecase.enrolling.videos import best_few, video_faces
 from facecase.errors import Doubtful, Refused
 from facecase.events import new_id
 from facecase.host.parallel import in_order
@@ -21,7 +24,7 @@ from facecase.names import clean_name, name_key
 from facecase.store.store import batches
 from facecase.vision.finding import Choice
 from facecase.vision.labels import unnumbered
-from facecase.vision.photos import PhotoSource, read_photo
+from facecase.vision.photos import NotAPhoto, Photo, PhotoSource, read_file, read_photo
 
 _BATCH = 32
 
@@ -44,7 +47,7 @@ class _Subject:
 
 @dataclass
 class _Photo:
-    """A photo on its way into the base. `place` is its position among those given."""
+    """A photo or a video on its way into the base. `place` is its position among those given."""
 
     place: int
     origin: str
@@ -65,7 +68,7 @@ def enroll(
     new: bool = False,
     recogniser: Recogniser | None = None,
 ) -> Iterator[Enrolled | Refused]:
-    """Stores each photo for its person, who is a name, a ref or an id. One result a photo, in order, once it is stored.
+    """Stores each photo or video for its person: a name, a ref or an id. One result each, in order, once stored.
 
     A face that does not seem to be its person's is `Doubtful`, unless `force` is set. `new` makes a new person of
     each name. A name stays with the person whom it meant at first, so someone forgotten meanwhile does not come back.
@@ -84,7 +87,14 @@ def enroll(
         label, source = photos[place]
         if isinstance(subject := subjects[name_key(label)], Refused):
             raise subject
-        return [offered_face(examiner, read_photo(source), face, strip)]
+        content = source if isinstance(source, np.ndarray | Photo) else read_file(source)
+        try:
+            photo = read_photo(content)
+        except NotAPhoto:
+            if isinstance(content, bytes) and (faces := video_faces(examiner, content, face)):
+                return faces
+            raise
+        return [offered_face(examiner, photo, face, strip)]
 
     def judged() -> Iterator[_Photo]:
         examined = in_order(examine, itertools.chain.from_iterable(places.values()))
@@ -107,8 +117,7 @@ def enroll(
 def _photo(place: int, source: PhotoSource, faces: list[OfferedFace] | Refused) -> _Photo:
     if isinstance(faces, Refused):
         return _Photo(place, origin_of(source), refusal=faces)
-    notes = [f"a poor photo ({faces[0].poor}): add a better one"] if faces[0].poor else []
-    return _Photo(place, origin_of(source), faces, notes=notes)
+    return _Photo(place, origin_of(source), faces)
 
 
 class _Enrolment:
@@ -136,7 +145,9 @@ class _Enrolment:
 
     def judge(self, subject: _Subject, photos: list[_Photo], alone: bool) -> None:
         """Gives each photo of one label its subject or its refusal. `alone` says that the label has no other photo."""
-        if not photos:
+        for photo in photos:
+            self._pick_faces(photo)
+        if not (photos := [photo for photo in photos if not photo.refusal]):
             return
         seen = [self._check.likeness(photo.faces[0].face, photo.faces[0].description) for photo in photos]
         order = list(range(len(photos)))
@@ -144,9 +155,9 @@ class _Enrolment:
         if new and alone and not subject.namesake:
             subject = self._same_but_for_a_number(subject, photos[0], seen[0]) or subject
         elif len(photos) > 1 and (new or not self._has_faces(subject)):
-            core, one_person = agreeing(self._check, seen)
+            core = (agreed := agreement(self._check, seen)).core
             order.sort(key=lambda place: place not in core)
-            if not one_person:
+            if not agreed.one_person:
                 self._assorted.add(subject.person_id)
             elif not self._force and (other := self._mostly_someone_else([seen[place] for place in core])):
                 for photo in photos:
@@ -154,6 +165,14 @@ class _Enrolment:
                 return
         for place in order:
             self._judge(subject, photos[place], seen[place])
+
+    def _pick_faces(self, photo: _Photo) -> None:
+        if len(photo.faces) > 1:
+            photo.faces, alone = best_few(self._check, photo.faces)
+            if not alone and not self._force:
+                photo.refusal = Doubtful("the video shows different people, of whom only the commonest can be kept")
+        if poor := photo.faces[0].poor:
+            photo.notes.append(f"a poor photo ({poor}): add a better one")
 
     def _has_faces(self, subject: _Subject) -> bool:
         return subject.person_id in self._accepted or bool(self._base.fingerprints(subject.person_id))
@@ -248,7 +267,13 @@ class _Enrolment:
             added = self._without_number(photo.subject, first)
             note = "; ".join(photo.notes) or None
             results[photo.place] = Enrolled(
-                added.person.name, added.person.person_id, added.case_id, added.new_person, added.new_case, note
+                added.person.name,
+                added.person.person_id,
+                added.case_id,
+                added.new_person,
+                added.new_case,
+                note,
+                len(outcomes),
             )
         return results
 

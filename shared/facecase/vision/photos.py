@@ -24,6 +24,8 @@ FIRST_SIDE = 960
 
 EXTENSION = re.compile(r"\.(jpe?g|jfif|png|gif|bmp|p[gpn]m|webp|tiff?|avif|hei[cf])\Z", re.IGNORECASE)
 
+VIDEO_EXTENSION = re.compile(r"\.(mp4|m4v|mov|3gp|mkv|webm|avi|m2?ts|ts)\Z", re.IGNORECASE)
+
 _FORMATS = ("JPEG", "PNG", "GIF", "BMP", "PPM", "WEBP", "TIFF", "AVIF", "HEIF")
 _NO_MEMORY = "there is not enough free memory to read this picture: use a smaller copy"
 _CLUTTER = {"thumbs.db", "desktop.ini", "__macosx", "@eadir", "icon\r"}
@@ -112,10 +114,10 @@ def read_file(source: str | os.PathLike[str] | bytes | Callable[[], bytes]) -> b
         raise Refused(_NO_MEMORY) from None
 
 
-def photo_files(path: Path, _above: frozenset[Path] = frozenset()) -> Iterator[Path]:
+def photo_files(path: Path, videos: bool = False, _above: frozenset[Path] = frozenset()) -> Iterator[Path]:
     """The photos under a folder, in order of name, whatever their extensions. Any other path is given back as it is.
 
-    So is a folder that cannot be listed, for `read_photo` to refuse by name.
+    So is a folder that cannot be listed, for `read_photo` to refuse by name. `videos` lists those too.
     """
     try:
         entries = sorted(path.iterdir())
@@ -128,8 +130,8 @@ def photo_files(path: Path, _above: frozenset[Path] = frozenset()) -> Iterator[P
         if is_clutter(entry.name):
             continue
         if os.path.isdir(entry):  # noqa: PTH112 (Path.is_dir raises where it may not look)
-            yield from photo_files(entry, _above | {real})
-        elif EXTENSION.search(entry.name) or _may_be_photo(entry):
+            yield from photo_files(entry, videos, _above | {real})
+        elif EXTENSION.search(entry.name) or (videos and VIDEO_EXTENSION.search(entry.name)) or _may_be_photo(entry):
             yield entry
         else:
             log.info("skipped %r: not a photo", str(entry))

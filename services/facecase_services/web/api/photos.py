@@ -58,7 +58,7 @@ Who = Annotated[str, Depends(_who)]
 def enrol(
     site: TheSite, you: You, photo: Photo, who: Who, face: Which = None, force: bool = False, new: bool = False
 ) -> Enrolled:
-    """Adds a photo to the person with this `person_id`, or with `name` as their name or ref.
+    """Adds a photo or a short video to the person with this `person_id`, or with `name` as their name or ref.
 
     A name that nobody has makes a new person, and with `new` any name does. A face that seems to be someone else's is
     refused as `forcible`, until `force` is sent. Several faces are refused, with their pictures as `faces`, until
