@@ -4,6 +4,7 @@ import importlib
 from typing import TYPE_CHECKING
 
 from facecase.enrolling.enrolled import Enrolled
+from facecase.enrolling.roster.report import RosterOptions, RosterReport
 from facecase.errors import ConfigError, Doubtful, FacecaseError, Refused, Unavailable
 from facecase.events import (
     CameraAlert,
@@ -40,6 +41,8 @@ __all__ = [
     "Refused",
     "Result",
     "Review",
+    "RosterOptions",
+    "RosterReport",
     "Unavailable",
     "VisitAlert",
 ]

@@ -15,6 +15,9 @@ from facecase.cases.records import Person
 from facecase.cases.removal import erasures_pending
 from facecase.enrolling.enrolled import Enrolled
 from facecase.enrolling.enrolment import enroll
+from facecase.enrolling.roster.applying import Progress, apply_roster
+from facecase.enrolling.roster.files import RosterFiles, on_disk
+from facecase.enrolling.roster.report import RosterOptions, RosterReport
 from facecase.errors import Refused
 from facecase.events import Identification, Status
 from facecase.host.parallel import in_order
@@ -127,6 +130,20 @@ class Client:
         `new` makes a new person of each name, even of one in use. `by` is who the audit log says did it.
         """
         return enroll(self.base, self.examiner, photos, face, strip, by, force, new, self._recogniser)
+
+    def roster(
+        self,
+        file: str | Path | RosterFiles,
+        options: RosterOptions | None = None,
+        *,
+        by: str | None = None,
+        progress: Progress = iter,
+    ) -> RosterReport:
+        """Makes the people agree with a CSV or Excel file. Raises `Doubtful` for one that drops many. See roster.md."""
+        files = file if isinstance(file, RosterFiles) else on_disk(Path(file))
+        return apply_roster(
+            self.base, lambda: (self.examiner, self._recogniser), files, options or RosterOptions(), by, progress
+        )
 
     def identify(self, photo: PhotoSource, *, strip: bool = False) -> list[Identification]:
         """Every face in a photo, largest first. Raises `Refused` where the photo cannot be read."""

@@ -11,6 +11,7 @@ from facecase_services.process import hide_passwords, prepare_process
 _COMMANDS = {
     "demo": "demo",
     "enroll": "enroll",
+    "roster": "roster",
     "identify": "identify",
     "run": "run",
     "events": "events",

@@ -19,6 +19,7 @@ from facecase_services.web.api import (
     people,
     photos,
     reviews,
+    roster,
     rules,
     scenes,
     searches,
@@ -53,6 +54,7 @@ def make_app(site: Site) -> FastAPI:
     routers += [photos.router(site.settings.web), archive.router(site.settings.web)]
     routers.append(photos.zip_router(site.settings.web))
     routers.append(searches.router(site.settings.web))
+    routers.append(roster.router(site.settings.web))
     for router in routers:
         app.include_router(router)
     for path, name in _DOCUMENTS.items():
