@@ -11,11 +11,12 @@ from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
 from starlette.requests import ClientDisconnect
 
-from facecase.errors import ConfigError, FacecaseError, Refused
+from facecase.errors import FacecaseError
 from facecase_services.web.api import (
     alerts,
     archive,
     cameras,
+    grounds,
     people,
     photos,
     reviews,
@@ -27,9 +28,9 @@ from facecase_services.web.api import (
     streams,
     visits,
 )
-from facecase_services.web.api.answers import describe, json_response
+from facecase_services.web.api.answers import describe
 from facecase_services.web.guard import Guard
-from facecase_services.web.photo_worker import SeveralFaces
+from facecase_services.web.problems import explain
 from facecase_services.web.site import Site
 
 _PAGE = Path(__file__).parent / "page"
@@ -47,10 +48,10 @@ def make_app(site: Site) -> FastAPI:
         redoc_url=None,
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
         max_body_size=1 << 16,
-        exception_handlers=dict.fromkeys((FacecaseError, RequestValidationError, ClientDisconnect), _explain),
+        exception_handlers=dict.fromkeys((FacecaseError, RequestValidationError, ClientDisconnect), explain),
     )
     app.state.site = site
-    routers = [module.router for module in (status, cameras, streams, visits, scenes, reviews, people, alerts, rules)]
+    routers = [module.router for module in (status, cameras, streams, visits, scenes, reviews, grounds, people, alerts, rules)]
     routers += [photos.router(site.settings.web), archive.router(site.settings.web)]
     routers.append(photos.zip_router(site.settings.web))
     routers.append(searches.router(site.settings.web))
@@ -74,13 +75,3 @@ async def _document(name: str, _request: Request) -> Response:
 async def _features(name: str, pattern: str, line: str, _request: Request) -> Response:
     lines = [line.format(path.relative_to(_PAGE).as_posix()) for path in sorted(_PAGE.glob(pattern))]
     return Response("\n".join(lines), media_type=mimetypes.guess_type(name)[0])
-
-
-async def _explain(_request: Request, error: Exception) -> Response:
-    match error:
-        case RequestValidationError():  # FastAPI's own answer repeats the input, which may be a camera's password
-            first = error.errors()[0]
-            return json_response({"detail": f"{'.'.join(map(str, first['loc']))}: {first['msg']}"}, 422)
-        case SeveralFaces():
-            return json_response({"detail": str(error), "faces": error.faces}, 422)
-    return json_response({"detail": str(error)}, 422 if isinstance(error, Refused | ConfigError) else 503)

@@ -15,6 +15,7 @@ from facecase_services.context import Context
 from facecase_services.web.address import HttpAddress, listen_address
 from facecase_services.web.app import make_app
 from facecase_services.web.certificate import tls_context
+from facecase_services.web.problems import LimitNotice
 from facecase_services.web.site import Site
 from facecase_services.web.tokens import Tokens
 
@@ -61,7 +62,7 @@ def serve(context: Context) -> None:
     with _listen(address) as listener, open_base(settings) as base:
         site = Site(context, base)
         config = uvicorn.Config(
-            make_app(site),
+            LimitNotice(make_app(site)),  # FastAPI puts its limit outside any middleware
             ssl_context_factory=(lambda *_: tls) if tls else None,
             ws="none",
             lifespan="off",

@@ -6,20 +6,45 @@ import { empty, heading, loadPages } from "../core/parts.js";
 import { addScreen } from "../core/screens.js";
 import { capital, count, facts, moment } from "../core/words.js";
 
-function row({ time, by, action, people = [], cases = [], review }) {
-  const some = (ids, one, many) => (ids.length === 1 ? `${one} ${ids[0]}` : ids.length && count(ids.length, one, many));
-  const ids = [some(people, "person", "people"), some(cases, "case"), review && `review ${review}`];
+const NAMED = 3;
+
+const ACTIONS = {
+  not: "Not that person",
+  confirm: "Confirm a visit",
+  discard: "Discard a visit",
+  undo: "Undo a review",
+};
+
+/** The log holds ids only. People who are still enrolled get their present name and a link. */
+function whom(people, names) {
+  const one = (id) =>
+    names[id] ? h("a", { href: `#/people/${id}` }, h("bdi", names[id])) : "someone no longer enrolled";
+  const rest = people.length > NAMED && ` and ${count(people.length - NAMED, "other")}`;
+  return [people.slice(0, NAMED).map((id, index) => [index && ", ", one(id)]), rest];
+}
+
+function row({ change_id, time, by, action, people = [], cases = [], names }) {
   return h(
     ".entry",
-    h(".grow", h("strong", facts(capital(action), by)), h("small", facts(...ids))),
+    { key: change_id },
+    h(
+      ".grow",
+      h("strong", facts(ACTIONS[action] ?? capital(action.replaceAll("-", " ")), by)),
+      h(
+        "small",
+        whom(people, names),
+        people.length && cases.length && " · ",
+        cases.length && count(cases.length, "case"),
+      ),
+    ),
     h("time", moment(time)),
   );
 }
 
 const load = (view) =>
   loadPages(view, async (cursor) => {
-    const { changes, next } = await get("audit", { cursor });
-    return [changes, next];
+    const { changes, names, next } = await get("audit", { cursor });
+    return [changes.map((change) => ({ ...change, names })), next];
   });
 
 const draw = ({ items, more }) => [

@@ -65,6 +65,13 @@ export function tell(title, body) {
   return modal(title, (close) => h(".stack", body, done(close)));
 }
 
+/** A refusal without its advice to use `force`, for where a button does that. */
+export const withoutRemedy = (reason) => reason.replace(/[:;.] [^:;.]*\bforce\b[^:]*$/i, "");
+
+/** Shows a refusal that the user may overrule, and resolves with whether they did. */
+export const overrule = (title, reason, action) =>
+  ask(title, h("p", sentence(withoutRemedy(reason))), action, undefined, "danger");
+
 /** Shows what is going on until the promise `work` is settled, and resolves as that does. */
 export function waitFor(title, text, work) {
   const created = (close) => () => void work.then(close, close);

@@ -41,7 +41,7 @@ export function keyed(key, label, attributes) {
   return h(
     "button",
     { ...attributes, "aria-keyshortcuts": key },
-    h("span", label),
+    h("span.words", label),
     h("kbd", { "aria-hidden": true }, sign),
   );
 }

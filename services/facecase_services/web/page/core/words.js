@@ -7,6 +7,8 @@ const listing = new Intl.ListFormat("en-GB");
 
 export const timeOfDay = (time) => clock.format(new Date(time));
 export const day = (time) => calendar.format(new Date(time));
+export const calendarDay = (date) => new Date(`${date}T12:00`).toLocaleDateString(undefined, { dateStyle: "medium" });
+export const listed = (words) => listing.format(words);
 export const moment = (time) => both.format(new Date(time));
 export const percent = (share) => `${Math.round(100 * share)}%`;
 export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
@@ -24,12 +26,16 @@ export function who({ person, status, verdict, live, reason }) {
 }
 
 export const hiddenParts = ({ occlusion }) =>
-  occlusion.hidden.length > 0 && occlusion.visible_share > 0 && `${listing.format(occlusion.hidden)} hidden`;
+  occlusion.hidden.length > 0 && occlusion.visible_share > 0 && `${listed(occlusion.hidden)} hidden`;
 export const facts = (...parts) => parts.filter(Boolean).join(" · ");
 
 /** A message of the server's as a sentence, without ids. A first word that is not plain English keeps its spelling. */
 export function sentence(message) {
-  const text = message.replace(/,? ?\(?(?:id )?\b[0-9a-f]{32}\b\)?/g, "").trim();
+  const ids = /,? ?\(?(?:id )?\b(?:[0-9a-f]{32}|\d{13}-\d+)\b\)?/g;
+  const text = message
+    .replace(ids, "")
+    .replace(/`([^`]*)`/g, "“$1”")
+    .trim();
   const start = /^(?!facecase\b)[a-z]+[ ,]/.test(text) ? capital(text) : text;
   return /[.?!…]$/.test(start) ? start : `${start}.`;
 }

@@ -1,67 +1,160 @@
 // Enrolment by dropped or chosen photos.
 
 import { call, query } from "../core/api.js";
-import { ask, tell, toast } from "../core/dialogs.js";
+import { ask, modal, toast, withoutRemedy } from "../core/dialogs.js";
 import { h } from "../core/dom.js";
-import { field, filePicker } from "../core/parts.js";
-import { count, facts } from "../core/words.js";
+import { filePicker, thumbnail } from "../core/parts.js";
+import { count, facts, sentence } from "../core/words.js";
+import { chosenFiles, droppedFiles, isPhoto } from "./dropped.js";
 
-/** A guess for the user to correct. A name with digits in it is most likely a camera's. */
-const nameOf = (file) => (/\d{3}/.test(file.name) ? "" : file.name.replace(/\.[^.]*$/, ""));
-
-/** Resolves with a name for each file, or with nothing where the user backs out. */
-function askNames(files) {
-  const row = (file, index) => field(`Who is in ${file.name}?`, { name: index, value: nameOf(file), required: true });
-  return ask(`Enrol ${count(files.length, "photo")}`, files.map(row), "Enrol", (names) => names);
+/** Resolves with the photos that are to be enrolled, each with its `name`, or with nothing where the user backs out. */
+async function askNames(photos) {
+  const skipped = new Set(photos.filter(({ file }) => !isPhoto(file)));
+  const rows = (redraw) =>
+    photos.map((photo, index) => {
+      const onchange = (event) => redraw(event.target.checked ? skipped.delete(photo) : skipped.add(photo));
+      const taken = !skipped.has(photo);
+      return h(
+        ".photo",
+        h(
+          "label.check",
+          h("input", { type: "checkbox", checked: taken, onchange, "aria-label": `Enrol ${photo.path}` }),
+          thumbnail(photo.picture),
+        ),
+        h(
+          "label.grow",
+          `Who is in ${photo.path}?`,
+          h("input", { name: index, value: photo.name, required: true, disabled: !taken, autocomplete: "off" }),
+        ),
+      );
+    });
+  const names = await ask(
+    `Enrol ${count(photos.length, "file")}`,
+    (redraw) => h(".photos", rows(redraw)),
+    "Enrol",
+    (typed) => typed,
+  );
+  return names && Object.entries(names).map(([index, name]) => ({ ...photos[index], name: name.trim() }));
 }
 
-async function askFace(file, faces) {
-  const option = (picture, index) =>
+/** Sends the photos one by one. Each is left with its `result`, or with the `refusal` that the user may answer. */
+function sender(person_id) {
+  const ids = new Map(); // by name, so that someone who is forgotten meanwhile is not made again
+  return async (photo, answer) => {
+    photo.answers = { ...photo.answers, ...answer };
+    const known = !photo.answers.new && (person_id ?? ids.get(photo.name));
+    const values = { face: "ask", ...(known ? { person_id: known } : { name: photo.name }), ...photo.answers };
+    try {
+      photo.result = await call("POST", `people?${query(values)}`, photo.file, { seconds: 120, reads: true });
+      photo.refusal = undefined;
+      if (!photo.answers.new) ids.set(photo.name, photo.result.person_id);
+    } catch (error) {
+      photo.refusal = error;
+    }
+  };
+}
+
+function summary(photos) {
+  const number = (test) => photos.filter(test).length;
+  const tally = {
+    enrolled: number(({ result }) => result?.new_case),
+    "there already": number(({ result }) => result && !result.new_case),
+    "not enrolled": number(({ result }) => !result),
+  };
+  return facts(...Object.entries(tally).map(([what, some]) => some && `${count(some, "photo")} ${what}`));
+}
+
+/** A photo that needs a word, with what the user can do about it. */
+function outcome(photo, answer) {
+  const { refusal, result } = photo;
+  const { faces, forcible } = refusal?.answer ?? {};
+  const face = (picture, index) =>
     h(
-      "label.face-choice",
-      h("input", { type: "radio", name: "face", value: index + 1, required: true }),
+      "button.face-choice",
+      { onclick: () => answer({ face: index + 1 }) },
       h("img", { src: `data:image/jpeg;base64,${picture}`, alt: `Face ${index + 1}` }),
     );
-  const chosen = await ask(`Which face in ${file.name}?`, h(".row", faces.map(option)), "Enrol", (values) => values);
-  if (!chosen) throw new Error("no face was chosen");
-  return chosen.face;
-}
-
-/** Sends one photo. Where it shows several faces, the user says which is meant. */
-function send(file, owner) {
-  return call("POST", `people?${query(owner)}`, file).catch(async (error) => {
-    if (!error.answer?.faces) throw error;
-    return send(file, { ...owner, face: await askFace(file, error.answer.faces) });
-  });
-}
-
-async function enrol(files, person_id) {
-  const names = person_id ? {} : await askNames(files);
-  if (!names) return false;
-  const notes = [];
-  const tally = { enrolled: 0, "there already": 0, refused: 0 };
-  const ids = new Map(); // by name, so that someone who is forgotten meanwhile is not made again
-  for (const [index, file] of files.entries()) {
-    toast(`Enrolling photo ${index + 1} of ${files.length}…`);
-    const name = names[index];
-    const owner = ids.has(name) ? { person_id: ids.get(name) } : { person_id, name };
-    const result = await send(file, owner).catch((error) => ({ note: error.message }));
-    if (result.person_id) ids.set(name, result.person_id);
-    tally[result.new_case ? "enrolled" : result.case ? "there already" : "refused"] += 1;
-    if (result.note) notes.push(h("li", h("strong", file.name), `: ${result.note}`));
-  }
-  const summary = facts(
-    ...Object.entries(tally).map(([what, number]) => number && `${count(number, "photo")} ${what}`),
+  const said = faces
+    ? "Which face is meant?"
+    : sentence(withoutRemedy(refusal?.message ?? result.note ?? "enrolled it"));
+  return h(
+    ".photo",
+    { key: photo.path },
+    thumbnail(photo.picture),
+    h(
+      ".grow",
+      h("strong", h("bdi", facts(photo.name, photo.path))),
+      h("p", { class: refusal && !faces ? "problem" : "muted" }, said),
+      h(
+        ".row",
+        faces?.map(face),
+        forcible && h("button.danger", { onclick: () => answer({ force: true }) }, "Enrol anyway"),
+        refusal && !refusal.status && h("button", { onclick: () => answer() }, "Try again"),
+      ),
+    ),
   );
-  toast(summary);
-  if (notes.length) await tell(summary, h("ul", notes));
-  return true;
+}
+
+/** Shows the progress, and then what needs the user. Closing the dialog stops the work. */
+async function enrol(photos, send) {
+  let [done, open] = [0, true];
+  const noted = [];
+  async function work(close, redraw) {
+    for (const photo of photos) {
+      await send(photo);
+      if (photo.refusal || photo.result.note) noted.push(photo);
+      if (!open) return dispatchEvent(new Event("changed"));
+      redraw(done++);
+    }
+    if (!noted.length) close();
+  }
+  await modal("Enrolling", (close, redraw) => {
+    const answer = (photo) => (values) => send(photo, values).then(redraw);
+    const finished = done === photos.length;
+    return h(
+      ".stack",
+      { created: () => work(close, redraw) },
+      !finished && h("progress", { max: photos.length, value: done || null, "aria-label": "Photos sent" }),
+      h("p", { role: "status" }, finished ? summary(photos) : `Photo ${done + 1} of ${photos.length}…`),
+      h(
+        ".photos",
+        noted.map((photo) => outcome(photo, answer(photo))),
+      ),
+      h(".row.end", h("button", { onclick: () => close(), class: finished && "primary" }, finished ? "Close" : "Stop")),
+    );
+  });
+  open = false;
+  dispatchEvent(new Event("changed"));
+  toast(summary(photos));
+}
+
+async function take(found, person_id) {
+  if (!found.length) return toast("There is no photo in that.", "problem");
+  const photos = found.map((photo) => ({ ...photo, picture: URL.createObjectURL(photo.file) }));
+  try {
+    const chosen = person_id ? photos.map((photo) => ({ ...photo, name: "" })) : await askNames(photos);
+    if (chosen?.length) await enrol(chosen, sender(person_id));
+  } finally {
+    for (const { picture } of photos) URL.revokeObjectURL(picture);
+  }
 }
 
 /** Takes photos of the person `person_id`, or else asks whose they are. */
 export function dropZone(person_id) {
-  const take = (files) => files.length && enrol(files, person_id);
-  const words = [h("strong", person_id ? "Drop more photos here" : "Drop photos here"), h("small", "or choose them")];
-  const ondrop = (event) => take([...event.dataTransfer.files]);
-  return h(".changes", { ondrop }, filePicker(".drop", { multiple: true, accept: "image/*,.heic,.heif" }, take, words));
+  const mark = (event) => event.currentTarget.classList.toggle("over", event.type === "dragover");
+  async function ondrop(event) {
+    mark(event);
+    await take(await droppedFiles(event.dataTransfer), person_id);
+  }
+  const words = [
+    h("strong", person_id ? "Drop more photos here" : "Drop photos or a folder here"),
+    h("small", "or choose photos"),
+  ];
+  const picker = filePicker(
+    ".drop",
+    { multiple: true, accept: "image/*,.heic,.heif" },
+    (files) => take(chosenFiles(files), person_id),
+    words,
+  );
+  return h(".changes", { ondrop, ondragover: mark, ondragleave: mark }, picker);
 }

@@ -26,7 +26,7 @@ async function restore([archive]) {
 async function load(view) {
   const search = view.chosen.search?.trim();
   const pages = await loadPages(view, async (offset = 0) => {
-    const found = await get("people", { search, offset, limit: PAGE });
+    const found = await get("people", { search, group: view.chosen.group, offset, limit: PAGE });
     return [found, found.length === PAGE && offset + PAGE];
   });
   return { ...pages, search };
@@ -34,12 +34,13 @@ async function load(view) {
 
 function draw({ items, more, search }, view) {
   const oninput = (event) => view.choose({ search: event.target.value, pages: "" });
-  const none = search
-    ? empty("Nobody has that name")
-    : empty("Nobody is enrolled yet", "One photo a person is enough.");
+  const { group } = view.chosen;
+  const none =
+    search || group ? empty("Nobody was found") : empty("Nobody is enrolled yet", "One photo a person is enough.");
   return [
     heading(
-      "People",
+      group ? ["People in ", h("bdi", group)] : "People",
+      group && h("a.button", { href: "#/people" }, "Everyone"),
       h("input", {
         type: "search",
         placeholder: "Search",

@@ -1,100 +1,58 @@
 // One person with their cases.
 
-import { call, caseFace, get, query } from "../core/api.js";
-import { ask, pickPerson, tell, toast } from "../core/dialogs.js";
+import { get, query } from "../core/api.js";
 import { h } from "../core/dom.js";
-import { bullets, field, heading, loadPages, thumbnail } from "../core/parts.js";
+import { heading, loadPages } from "../core/parts.js";
 import { addScreen, drawSlot, loadSlot } from "../core/screens.js";
-import { count, facts, moment } from "../core/words.js";
+import { calendarDay, count, facts } from "../core/words.js";
+import { caseTile, vetoTiles } from "./cases.js";
+import { edit, forget, merge } from "./changing.js";
 import { dropZone } from "./enrol.js";
 
 const PAGE = 48;
 
-/** The local date, as YYYY-MM-DD, of the last moment before `time`. */
-const lastDay = (time) => new Date(new Date(time) - 1).toLocaleDateString("sv");
-
-function edit(person) {
-  const fields = [
-    field("Name", { name: "person", value: person.person, required: true }),
-    field("Note of consent", { name: "consent", value: person.consent }),
-    field("Forget them after this day", {
-      name: "expires",
-      type: "date",
-      value: person.expires && lastDay(person.expires),
-    }),
-  ];
-  function save(_, form) {
-    const changed = [...form.querySelectorAll("input")].filter((input) => input.value !== input.defaultValue);
-    return call(
-      "PATCH",
-      `people/${person.person_id}`,
-      Object.fromEntries(changed.map(({ name, value }) => [name, value || null])),
-    );
-  }
-  return ask("Edit person", fields, "Save", save);
-}
-
-async function merge({ person, person_id }) {
-  const other = await pickPerson(`Merge ${person} into whom?`, { except: person_id });
-  if (!other) return;
-  const warning = h("p", `The cases of ${person} will belong to ${other.person}. This cannot be undone.`);
-  const join = () => call("POST", `people/${person_id}/merge`, { into: other.person_id });
-  if (await ask("Merge these two?", warning, "Merge", join, "danger")) location.hash = `#/people/${other.person_id}`;
-}
-
-async function forget({ person, person_id }) {
-  const warning = h("p", "Their photos, visits and reviews will be erased. This cannot be undone.");
-  const result = await ask(
-    `Forget ${person}?`,
-    warning,
-    "Forget",
-    () => call("DELETE", `people/${person_id}`, undefined, { seconds: 1800 }),
-    "danger",
-  );
-  if (!result) return;
-  if (result.not_erased.length) {
-    const list = bullets(result.not_erased);
-    await tell("Forgotten", [h("p", "facecase could not erase these:"), list]);
-  } else toast("Forgotten");
-  location.hash = "#/people";
-}
-
-const action = (label, onclick, style = "plain") => h(`button.changes.${style}`, { onclick }, label);
-
-function tile({ case: key, origin, by, added }) {
-  const warning = h("p", "facecase will no longer compare faces with it.");
-  const remove = () => ask("Remove this case?", warning, "Remove", () => call("DELETE", `cases/${key}`), "danger");
-  const caption = [h("small", moment(added)), h("small", facts(by, origin.split("/").pop()))];
-  return h(".card.tile", { key }, thumbnail(caseFace(key)), caption, action("Remove", remove, "link"));
-}
-
 async function load(view) {
-  const person = await get(`people/${view.id}`);
+  const path = `people/${view.id}`;
+  const [person, vetoes] = await Promise.all([get(path), get(`${path}/vetoes`)]);
   const cases = await loadPages(view, async (offset = 0) => [
-    await get(`people/${view.id}/cases`, { offset, limit: PAGE }),
+    await get(`${path}/cases`, { offset, limit: PAGE }),
     offset + PAGE < person.cases && offset + PAGE,
   ]);
-  return { person, cases, sections: await loadSlot("person", person, view) };
+  return { person, cases, vetoes, sections: await loadSlot("person", person, view) };
 }
 
-function draw({ person, cases, sections }, view) {
-  const { person_id, consent, expires } = person;
-  const about = facts(
-    count(person.cases, "case"),
-    consent && `consent: ${consent}`,
-    expires && `to be forgotten on ${moment(expires)}`,
-  );
+function about({ ref, groups, cases, consent, last_day, unlisted }) {
+  const group = (name) => h("a.button.chip", { href: `#/people?${query({ group: name })}` }, h("bdi", name));
+  const expiry = last_day && `to be forgotten after ${calendarDay(last_day)}`;
+  return [
+    h("p.muted", facts(ref && `ref ${ref}`, count(cases, "case"), consent && `consent: ${consent}`, expiry)),
+    h(".row", groups.map(group)),
+    unlisted && h("p.problem", "The roster no longer lists this person, so facecase does not name them."),
+  ];
+}
+
+function draw({ person, cases, vetoes, sections }, view) {
+  const { person_id } = person;
+  const action = (label, work, style) => h("button.changes", { onclick: () => work(person), class: style }, label);
   return [
     heading(
       h("bdi", person.person),
-      h("a.button", { href: `#/visits?person_id=${person_id}` }, "Visits"),
-      action("Edit", () => edit(person)),
-      action("Merge", () => merge(person)),
+      h("a.button", { href: `#/visits?${query({ person_id })}` }, "Visits"),
+      action("Edit", edit),
+      action("Merge", merge),
       h("a.button.changes", { href: `/api/export?${query({ person_id })}`, download: "" }, "Export"),
       drawSlot("person-actions", person, view),
-      action("Forget", () => forget(person), "danger"),
+      action("Forget", forget, "danger"),
     ),
-    h(".stack", h("p.muted", about), h(".tiles", cases.items.map(tile)), cases.more, dropZone(person_id), sections()),
+    h(
+      ".stack",
+      about(person),
+      h(".tiles.cases", cases.items.map(caseTile)),
+      cases.more,
+      dropZone(person_id),
+      vetoTiles(vetoes, "Reviews said that these faces are not this person, so faces like them do not get this name."),
+      sections(),
+    ),
   ];
 }
 

@@ -4,12 +4,18 @@ import { caseFace, visitFace } from "../core/api.js";
 import { h } from "../core/dom.js";
 import { badge, thumbnail } from "../core/parts.js";
 import { HIDDEN, placement, tiles } from "../core/units.js";
-import { capital, facts, hiddenParts, lasting, moment, percent, who } from "../core/words.js";
+import { capital, facts, hiddenParts, lasting, listed, moment, percent, who } from "../core/words.js";
 
-const VERDICTS = { confirm: "confirmed", not: "not the person named", stranger: "a stranger", discard: "discarded" };
+const VERDICTS = {
+  confirm: "Confirmed",
+  not: "Judged not to be the person named",
+  stranger: "Judged a stranger",
+  discard: "Discarded",
+};
 
-function aligned(source, landmarks, ...over) {
-  const image = landmarks && h("image", { key: source, href: source, transform: placement(landmarks).inverse() });
+function aligned(source, landmarks, handlers, ...over) {
+  const image =
+    landmarks && h("image", { key: source, href: source, transform: placement(landmarks).inverse(), ...handlers });
   return h("svg.aligned", { viewBox: "-6 -6 124 124", "aria-hidden": true }, image, over);
 }
 
@@ -24,42 +30,63 @@ function unitMap({ visit, landmarks, agreement, extent }) {
       "fill-opacity": 0.15 + 0.9 * Math.abs(agrees - 0.5),
     };
   });
-  return aligned(visitFace(visit), landmarks, units);
+  return aligned(visitFace(visit), landmarks, {}, units);
 }
 
-function grounds(visit) {
+/** Why the visit has no name. Only hindsight can tell a veto from a face that resembles nobody. */
+function unnamed({ reason }, hindsight) {
+  if (hindsight?.named)
+    return `${reason ? capital(reason) : "Not named at the time"}. It matches ${hindsight.candidates[0].person} now`;
+  if (reason) return capital(reason);
+  if (hindsight?.ruled_out.length) return `A review has ruled out ${listed(hindsight.ruled_out)} for this face`;
+  return hindsight ? "No enrolled face is near enough" : "Not named";
+}
+
+function grounds({ visit, state, hindsight }) {
+  const { visible_share } = visit.occlusion;
   const whole = visit.method === "eyestrip" ? "eye strip" : "face";
-  const seen = facts(
-    capital(hiddenParts(visit) || ""),
-    `${percent(visit.occlusion.visible_share)} of the ${whole} seen`,
-  );
-  if (visit.verdict) return facts(`Reviewed: ${VERDICTS[visit.verdict]}`, seen);
-  if (visit.status === "unclear") return facts(capital(visit.reason ?? ""), seen);
-  return facts(visit.status === "unknown" && "No enrolled face is near enough", seen);
+  const seen =
+    visible_share && facts(capital(hiddenParts(visit) || ""), `${percent(visible_share)} of the ${whole} seen`);
+  if (visit.verdict) return facts(`${VERDICTS[visit.verdict]} by ${state.reviewer ?? "a reviewer"}`, seen);
+  return facts(visit.status !== "known" && unnamed(visit, hindsight), seen);
 }
 
-export function why(details) {
+/** `shown` is called once the visit's face is on the screen. */
+export function why(details, shown) {
   const { visit, landmarks, nearest } = details;
   const named = visit.status === "known" && !visit.verdict;
   const figure = (picture, ...caption) => h("figure", picture, h("figcaption", caption));
   const key = (kind, text) => h(`span.key.${kind}`, text);
-  const seen = landmarks ? aligned(visitFace(visit), landmarks) : thumbnail();
+  const seen = landmarks
+    ? aligned(visitFace(visit), landmarks, { onload: shown, onerror: shown })
+    : thumbnail(visitFace(visit));
   const stored = nearest ? aligned(caseFace(nearest.case), nearest.landmarks) : thumbnail();
   const owner = nearest && h("a", { href: `#/people/${nearest.person_id}` }, h("bdi", nearest.person));
+  const where = facts(
+    visit.camera,
+    visit.zones?.join(", "),
+    moment(visit.time),
+    visit.duration != null && lasting(visit.duration),
+  );
   return h(
     "section.why",
     h(
       "header",
-      h(".row", h("h2", h("bdi", who(visit))), named && badge("known", `score ${visit.score.toFixed(2)}`)),
-      h("p.muted", facts(visit.camera, moment(visit.time), visit.duration != null && lasting(visit.duration))),
+      h(
+        ".row",
+        h("h2", h("bdi", who(visit))),
+        named && badge("known", `score ${visit.score.toFixed(2)}`),
+        visit.live === false && badge("down", "held-up photo"),
+      ),
+      h("p.muted", where),
     ),
     h(
       ".faces",
-      figure(seen, landmarks ? "This visit" : "The picture is no longer kept"),
-      figure(stored, nearest ? [named ? "Matched: " : "Nearest: ", owner] : "No case to compare"),
+      figure(seen, visit.has_face ? "This visit" : "The picture is no longer kept"),
+      landmarks && figure(stored, nearest ? [named ? "Matched: " : "Nearest: ", owner] : "No case to compare"),
       details.extent &&
         figure(unitMap(details), key("agrees", "agrees"), key("differs", "differs"), key("hidden-unit", "hidden")),
     ),
-    h("p.verdict", grounds(visit)),
+    h("p.verdict", grounds(details)),
   );
 }
