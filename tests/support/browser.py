@@ -71,3 +71,28 @@ def check_screen(page):
     ]
     assert not serious, serious
     page.set_viewport_size(size)
+
+
+def drop(page, *paths):
+    """Drags files or folders from the disk onto the drop zone."""
+    page.locator(".drop").scroll_into_view_if_needed()
+    zone, session = page.locator(".drop").bounding_box(), page.context.new_cdp_session(page)
+    data = {"items": [], "files": list(map(str, paths)), "dragOperationsMask": 1}
+    for step in ("dragEnter", "dragOver", "drop"):
+        session.send("Input.dispatchDragEvent", {"type": step, "x": zone["x"] + 20, "y": zone["y"] + 20, "data": data})
+
+
+def tab_to(page, target):
+    """Moves the focus to an element by the Tab key alone."""
+    expect(target).to_be_visible()
+    for _ in range(100):
+        if target.evaluate("one => one === document.activeElement"):
+            return
+        page.keyboard.press("Tab")
+    raise AssertionError(f"Tab does not reach {target}")
+
+
+def press(page, key):
+    """Presses the key of a button, once that can be used."""
+    expect(page.locator(f'[aria-keyshortcuts="{key}"]')).to_be_enabled()
+    page.keyboard.press(key)

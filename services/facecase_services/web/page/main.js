@@ -38,7 +38,7 @@ async function askStatus() {
     if (!(error instanceof ApiError)) throw error;
     failure = error.message;
   }
-  drawFrame(view.path, status, failure);
+  drawFrame(view.path, status, failure ?? view.failure);
 }
 
 function pressKey(event) {

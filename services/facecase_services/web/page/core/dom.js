@@ -81,7 +81,7 @@ function setAttributes(element, attributes) {
     if (name.startsWith("on")) element.addEventListener(name.slice(2), handle);
     else if (name === "style") {
       for (const property of Object.keys({ ...before.style, ...value }))
-        element.style[property] = value?.[property] ?? "";
+        element.style[property] = value?.[property] || "";
     } else {
       const attribute = name === "key" ? "data-key" : name;
       if (name.startsWith("aria-") && value != null) element.setAttribute(name, value);

@@ -18,6 +18,8 @@ export class View {
   state = {};
   /** The latest answer of /api/status. */
   status;
+  /** Why the screen could not be brought up to date, if it could not. */
+  failure;
 
   #closed = new AbortController();
   #address;
@@ -86,11 +88,12 @@ export class View {
     this.#loadedAt = performance.now();
     try {
       const loaded = await this.screen.load(this);
-      this.#shown = () => this.screen.draw(loaded, this);
+      [this.#shown, this.failure] = [() => this.screen.draw(loaded, this), undefined];
     } catch (error) {
       const passing = error.status === undefined || error.status >= 500;
       if (passing) this.#loadedAt = -Infinity; // try again with the next status
-      if (passing && !arriving) return;
+      this.failure = passing && !arriving ? error.message : undefined;
+      if (this.failure) return;
       this.#shown = () => [h("h1", this.screen.title), empty("This cannot be shown", sentence(error.message))];
       return this.redraw();
     }

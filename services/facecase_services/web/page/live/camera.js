@@ -44,6 +44,9 @@ function notice({ up, stale, age, picture, reason }) {
   return reason ? sentence(reason) : "Connecting";
 }
 
+const toggleFullScreen = ({ target }) =>
+  document.fullscreenElement ? document.exitFullscreen() : target.closest(".camera").requestFullscreen();
+
 export function cameraCard(now, view, enlarged) {
   const live = now.up && !now.stale;
   const dropping = now.dropped_fps >= 0.5 && `dropping ${Math.round(now.dropped_fps)} a second`;
@@ -54,7 +57,11 @@ export function cameraCard(now, view, enlarged) {
     { key: now.camera, class: now.stale && "stale" },
     h(
       "a.screen",
-      { ...target, "aria-label": `${enlarged ? "Shrink" : "Enlarge"} ${now.camera}` },
+      {
+        ...target,
+        style: { maxWidth: enlarged && now.size && `${(80 * now.size[0]) / now.size[1]}dvh` },
+        "aria-label": `${enlarged ? "Shrink" : "Enlarge"} ${now.camera}`,
+      },
       h("img", { alt: "", src: now.picture && `data:image/jpeg;base64,${now.picture}` }),
       h(".overlay", said ? h("p", said) : overlay(now)),
     ),
@@ -63,6 +70,7 @@ export function cameraCard(now, view, enlarged) {
       h("h2", now.camera),
       live ? badge("known", "live") : now.stale ? badge("unknown", "stale") : badge("down"),
       h("small.grow", live && facts(now.size.join("×"), now.fps && `${Math.round(now.fps)} fps`, dropping)),
+      enlarged && document.fullscreenEnabled && h("button.link", { onclick: toggleFullScreen }, "Full screen"),
       drawSlot("camera", now, view),
     ),
     h("ul.in-view", live && now.faces.filter((face) => face.decision).map(inView)),
