@@ -28,7 +28,7 @@ class Hindsight(msgspec.Struct, frozen=True):
 
 def hindsight(base: CaseBase, recogniser: "Recogniser", track: str) -> Hindsight:
     """Compares a visit's kept face with the cases of today. It is empty where no face is kept."""
-    if not (look := kept_look(base, track)):
+    if not (look := kept_look(base, track)) or not look.shows_face:
         return Hindsight()
     recogniser.refresh()
     is_current = look.method_key == recogniser.method.key

@@ -16,8 +16,10 @@ REDRAWS = """async () => {
     const below = (limit) => (seed = (seed * 48271) % 2147483647) % limit;
     const item = (key, depth) =>
         h(["p", "b.one"][below(2)], { key, title: [null, "a", "b"][below(3)], hidden: !below(4) }, children(depth));
-    const child = (key, depth) => [false, "<i>", `${key}`, depth && item(key, depth - 1), depth && [item(null, 0)]][below(5)];
-    const children = (depth) => [1, 2, 3, 4, 5].sort(() => below(3) - 1).slice(below(4)).map((key) => child(key, depth));
+    const child = (key, depth) =>
+        [false, "<i>", `${key}`, depth && item(key, depth - 1), depth && [item(null, 0)]][below(5)];
+    const children = (depth) =>
+        [1, 2, 3, 4, 5].sort(() => below(3) - 1).slice(below(4)).map((key) => child(key, depth));
     const kept = document.body.appendChild(document.createElement("div"));
     const elements = () => new Map([...kept.children].map((one) => [`${one.tagName} ${one.dataset.key}`, one]));
     let [reused, faults] = [0, 0];

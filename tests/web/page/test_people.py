@@ -14,8 +14,9 @@ MARKUP = '<script>alert(1)</script><img src="x"> Zoë'
 def test_a_dropped_folder_is_shown_named_and_enrolled(browser, pipeline, office, looks, tmp_path):
     files = {
         f"{GRACE}/IMG_0001.jpg": jpeg(GRACE),
+        f"{GRACE}/IMG_0002.jpg": looks.jpeg(GRACE, "mirrored"),
         f"{GRACE}/.DS_Store": b"\0",
-        f"{EILEEN}_1.jpg": jpeg(EILEEN),
+        f"{EILEEN}.jpg": jpeg(EILEEN),
         "Skipped.jpg": looks.jpeg(EILEEN, "mirrored"),
         "notes.txt": b"text",
         "Huge.jpg": bytes(33 << 20),
@@ -25,18 +26,30 @@ def test_a_dropped_folder_is_shown_named_and_enrolled(browser, pipeline, office,
         path.write_bytes(content)
     with opened(browser, pipeline, at="people") as page:
         drop(page, tmp_path / "people")
-        expect(page.locator(".photo")).to_have_count(5)
-        expect(page.get_by_label("Who is in people/Grace")).to_have_value(GRACE)
+        expect(page.locator(".photo")).to_have_count(6)
+        expect(page.get_by_label(f"Who is in people/{GRACE}/IMG_0001")).to_have_value(GRACE)
         expect(page.get_by_label("Enrol people/notes.txt")).not_to_be_checked()
         page.wait_for_function("() => document.querySelector('.photo img').naturalWidth")
         page.get_by_label("Enrol people/Skipped.jpg").uncheck()
         check_screen(page)
         button(page, "Enrol").click()
-        expect(page.locator("dialog [role=status]")).to_have_text("2 photos enrolled · 1 photo not enrolled")
+        expect(page.locator("dialog [role=status]")).to_have_text("3 photos enrolled · 1 photo not enrolled")
         expect(page.locator(".photo .problem")).to_have_text("It is larger than the limit of 32 MB.")
         expect(button(page, "Enrol anyway")).to_have_count(0)
         button(page, "Close").click()
         expect(page.locator(".tile strong")).to_have_text([EILEEN, GRACE])
+
+
+def test_a_folder_of_assorted_faces_does_not_become_a_person(browser, pipeline, office, tmp_path):
+    (folder := tmp_path / "unknown").mkdir()
+    for number, name in enumerate(NAMES):
+        (folder / f"{number}.jpg").write_bytes(jpeg(name))
+    with opened(browser, pipeline, at="people") as page:
+        drop(page, folder)
+        button(page, "Enrol").click()
+        expect(page.locator("dialog [role=status]")).to_have_text("2 photos not enrolled")
+        expect(page.locator(".photo .problem").first).to_contain_text("show different people")
+        assert office.base.people() == []
 
 
 def test_either_face_of_two_can_be_picked_and_a_doubt_overruled(browser, pipeline, office, tmp_path):

@@ -2,13 +2,14 @@
 
 const isHidden = (name) => /^(\.|__MACOSX$|@eaDir$|Thumbs\.db$|desktop\.ini$)/i.test(name);
 
-export const isPhoto = (file) => file.type.startsWith("image/") || /\.(heic|heif|pgm|ppm|tiff?|avif)$/i.test(file.name);
+export const isPhoto = (file) =>
+  /^(image|video)\//.test(file.type) || /\.(heic|heif|pgm|ppm|tiff?|avif|mkv)$/i.test(file.name);
 
-/** The name in a file's name, without a number that counts one person's photos. One that a camera chose has none. */
+/** The name in a file's name. A bare count, or one that a camera chose, has none. */
 function nameIn(file) {
   const stem = file.name.replace(/\.[^.]*$/, "");
   if (/^(\d{1,3}$|(IMG|DSC[FN]?|PXL|_MG|_DSC)[-_]?\d{4}|(Screenshot|WhatsApp Image)[ _]\d{4})/i.test(stem)) return "";
-  return stem.replace(/([-_ ]\d{1,2}| ?\(\d+\))$/, "");
+  return stem;
 }
 
 /**

@@ -1,11 +1,11 @@
 // Enrolment by dropped or chosen photos.
 
-import { call, query } from "../core/api.js";
 import { ask, modal, toast, withoutRemedy } from "../core/dialogs.js";
 import { h } from "../core/dom.js";
 import { filePicker, thumbnail } from "../core/parts.js";
 import { count, facts, sentence } from "../core/words.js";
 import { chosenFiles, droppedFiles, isPhoto } from "./dropped.js";
+import { Sender } from "./sender.js";
 
 /** Resolves with the photos that are to be enrolled, each with its `name`, or with nothing where the user backs out. */
 async function askNames(photos) {
@@ -35,23 +35,6 @@ async function askNames(photos) {
     (typed) => typed,
   );
   return names && Object.entries(names).map(([index, name]) => ({ ...photos[index], name: name.trim() }));
-}
-
-/** Sends the photos one by one. Each is left with its `result`, or with the `refusal` that the user may answer. */
-function sender(person_id) {
-  const ids = new Map(); // by name, so that someone who is forgotten meanwhile is not made again
-  return async (photo, answer) => {
-    photo.answers = { ...photo.answers, ...answer };
-    const known = !photo.answers.new && (person_id ?? ids.get(photo.name));
-    const values = { face: "ask", ...(known ? { person_id: known } : { name: photo.name }), ...photo.answers };
-    try {
-      photo.result = await call("POST", `people?${query(values)}`, photo.file, { seconds: 120, reads: true });
-      photo.refusal = undefined;
-      if (!photo.answers.new) ids.set(photo.name, photo.result.person_id);
-    } catch (error) {
-      photo.refusal = error;
-    }
-  };
 }
 
 function summary(photos) {
@@ -89,6 +72,10 @@ function outcome(photo, answer) {
         ".row",
         faces?.map(face),
         forcible && h("button.danger", { onclick: () => answer({ force: true }) }, "Enrol anyway"),
+        forcible &&
+          photo.name &&
+          /unlike/.test(refusal.message) &&
+          h("button", { onclick: () => answer({ new: true }) }, "Add a namesake"),
         refusal && !refusal.status && h("button", { onclick: () => answer() }, "Try again"),
       ),
     ),
@@ -96,20 +83,21 @@ function outcome(photo, answer) {
 }
 
 /** Shows the progress, and then what needs the user. Closing the dialog stops the work. */
-async function enrol(photos, send) {
+async function enrol(photos, sender) {
   let [done, open] = [0, true];
   const noted = [];
   async function work(close, redraw) {
-    for (const photo of photos) {
-      await send(photo);
-      if (photo.refusal || photo.result.note) noted.push(photo);
+    for (const theirs of Map.groupBy(photos, (photo) => photo.name.toLowerCase()).values()) {
+      await sender.sendTogether(theirs);
+      noted.push(...theirs.filter((photo) => photo.refusal || photo.result.note));
       if (!open) return dispatchEvent(new Event("changed"));
-      redraw(done++);
+      done += theirs.length;
+      redraw();
     }
     if (!noted.length) close();
   }
   await modal("Enrolling", (close, redraw) => {
-    const answer = (photo) => (values) => send(photo, values).then(redraw);
+    const answer = (photo) => (values) => sender.send(photo, values).then(redraw);
     const finished = done === photos.length;
     return h(
       ".stack",
@@ -133,7 +121,7 @@ async function take(found, person_id) {
   const photos = found.map((photo) => ({ ...photo, picture: URL.createObjectURL(photo.file) }));
   try {
     const chosen = person_id ? photos.map((photo) => ({ ...photo, name: "" })) : await askNames(photos);
-    if (chosen?.length) await enrol(chosen, sender(person_id));
+    if (chosen?.length) await enrol(chosen, new Sender(person_id));
   } finally {
     for (const { picture } of photos) URL.revokeObjectURL(picture);
   }
@@ -152,7 +140,7 @@ export function dropZone(person_id) {
   ];
   const picker = filePicker(
     ".drop",
-    { multiple: true, accept: "image/*,.heic,.heif" },
+    { multiple: true, accept: "image/*,video/*,.heic,.heif" },
     (files) => take(chosenFiles(files), person_id),
     words,
   );
