@@ -35,6 +35,12 @@ export function thumbnail(source) {
   return h("span.thumbnail", source && h("img", { key: source, alt: "", loading: "lazy", src: source, onerror }));
 }
 
+/** The style that lays a box of [x, y, width, height] over a picture of [width, height]. */
+export function placeOf([x, y, wide, tall], [width, height]) {
+  const share = (value, whole) => `${(100 * value) / whole}%`;
+  return { left: share(x, width), top: share(y, height), width: share(wide, width), height: share(tall, height) };
+}
+
 /** A button that a key presses too. */
 export function keyed(key, label, attributes) {
   const sign = { ArrowLeft: "←", ArrowRight: "→" }[key] ?? key.toUpperCase();

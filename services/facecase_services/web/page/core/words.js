@@ -17,12 +17,14 @@ export const lasting = (seconds) => (seconds < 90 ? `${Math.round(seconds)} s` :
 
 export const sameName = (one, other) => !one.trim().localeCompare(other.trim(), undefined, { sensitivity: "accent" });
 
+export const NO_FACE = "no face seen";
+
 /** What a face is called: its person, or else what is known of it. */
 export function who({ person, status, verdict, live, reason }) {
   if (verdict === "discard") return "Discarded";
   if (verdict === "stranger") return "Stranger";
   if (live === false && !verdict) return person ? `Photo of ${person}` : "Photo or screen";
-  return person ?? (reason === "no face seen" ? "No face seen" : capital(status));
+  return person ?? (reason === NO_FACE ? "No face seen" : capital(status));
 }
 
 export const hiddenParts = ({ occlusion }) =>

@@ -1,10 +1,10 @@
 // One camera: its picture, the faces in it, and its health.
 
 import { h } from "../core/dom.js";
-import { badge } from "../core/parts.js";
+import { badge, placeOf } from "../core/parts.js";
 import { drawSlot } from "../core/screens.js";
 import { HIDDEN, placement, tiles } from "../core/units.js";
-import { facts, hiddenParts, lasting, sentence, who } from "../core/words.js";
+import { NO_FACE, facts, hiddenParts, lasting, sentence, who } from "../core/words.js";
 
 function overlay({ size: [width, height], extent, faces }) {
   const shade = ({ decision, landmarks }) => {
@@ -13,23 +13,16 @@ function overlay({ size: [width, height], extent, faces }) {
     return visible?.length && h("g", { transform: placement(landmarks) }, tiles(visible, extent, hidden));
   };
   const frame = ({ track, box, body, landmarks, decision }) => {
-    const [x, y, wide, tall] = (!landmarks.length && body) || box;
-    const share = (value, whole) => `${(100 * value) / whole}%`;
-    const style = {
-      left: share(x, width),
-      top: share(y, height),
-      width: share(wide, width),
-      height: share(tall, height),
-    };
-    const label = decision && h("bdi", { class: y < 0.1 * height && "below" }, who(decision));
-    return h(`.box.${decision?.status ?? "unclear"}`, { key: track, style }, label);
+    const shown = (!landmarks.length && body) || box;
+    const label = decision && h("bdi", { class: shown[1] < 0.1 * height && "below" }, who(decision));
+    return h(`.box.${decision?.status ?? "unclear"}`, { key: track, style: placeOf(shown, [width, height]) }, label);
   };
   return [h("svg", { viewBox: `0 0 ${width} ${height}`, "aria-hidden": true }, faces.map(shade)), faces.map(frame)];
 }
 
 /** Says in words what the boxes show, since a box on a phone is too small to read. */
 function inView({ track, decision }) {
-  const detail = facts(decision.reason, hiddenParts(decision));
+  const detail = facts(decision.reason !== NO_FACE && decision.reason, hiddenParts(decision));
   return h(
     "li",
     { key: track },

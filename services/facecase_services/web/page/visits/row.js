@@ -3,14 +3,15 @@
 import { visitFace } from "../core/api.js";
 import { h } from "../core/dom.js";
 import { badge, thumbnail } from "../core/parts.js";
-import { facts, hiddenParts, lasting, timeOfDay, who } from "../core/words.js";
+import { NO_FACE, facts, hiddenParts, lasting, timeOfDay, who } from "../core/words.js";
 
 export function visitRow(visit) {
+  const reason = visit.status !== "known" && visit.reason !== NO_FACE && visit.reason;
   const details = facts(
     visit.camera,
     visit.zones?.join(", "),
     visit.duration != null && lasting(visit.duration),
-    visit.verdict ? "reviewed" : (visit.reason ?? hiddenParts(visit)),
+    visit.verdict ? "reviewed" : reason || hiddenParts(visit),
   );
   return h(
     "a.entry",

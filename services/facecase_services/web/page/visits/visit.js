@@ -33,4 +33,4 @@ function draw({ loaded, sections }, view) {
   ];
 }
 
-addScreen({ path: "visits/:id", title: "Visit", follows: ["visits"], load, draw });
+addScreen({ path: "visits/:id", title: "Visit", follows: ["visits"], every: 5, load, draw });

@@ -37,8 +37,8 @@ function unitMap({ visit, landmarks, agreement, extent }) {
 function unnamed({ reason }, hindsight) {
   if (hindsight?.named)
     return `${reason ? capital(reason) : "Not named at the time"}. It matches ${hindsight.candidates[0].person} now`;
-  if (reason) return capital(reason);
   if (hindsight?.ruled_out.length) return `A review has ruled out ${listed(hindsight.ruled_out)} for this face`;
+  if (reason) return capital(reason);
   return hindsight ? "No enrolled face is near enough" : "Not named";
 }
 
@@ -48,7 +48,8 @@ function grounds({ visit, state, hindsight }) {
   const seen =
     visible_share && facts(capital(hiddenParts(visit) || ""), `${percent(visible_share)} of the ${whole} seen`);
   if (visit.verdict) return facts(`${VERDICTS[visit.verdict]} by ${state.reviewer ?? "a reviewer"}`, seen);
-  return facts(visit.status !== "known" && unnamed(visit, hindsight), seen);
+  const learned = visit.learned && "The name also rests on this person’s recent visits";
+  return facts(visit.status === "known" ? learned : unnamed(visit, hindsight), seen);
 }
 
 /** `shown` is called once the visit's face is on the screen. */
