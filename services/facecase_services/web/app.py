@@ -51,7 +51,9 @@ def make_app(site: Site) -> FastAPI:
         exception_handlers=dict.fromkeys((FacecaseError, RequestValidationError, ClientDisconnect), explain),
     )
     app.state.site = site
-    routers = [module.router for module in (status, cameras, streams, visits, scenes, reviews, grounds, people, alerts, rules)]
+    routers = [
+        module.router for module in (status, cameras, streams, visits, scenes, reviews, grounds, people, alerts, rules)
+    ]
     routers += [photos.router(site.settings.web), archive.router(site.settings.web)]
     routers.append(photos.zip_router(site.settings.web))
     routers.append(searches.router(site.settings.web))

@@ -63,7 +63,7 @@ def test_either_face_of_two_can_be_picked_and_a_doubt_overruled(browser, pipelin
         expect(page.locator(".face-choice")).to_have_count(2)
         check_screen(page)
         button(page, "Face 2").click()
-        expect(page.locator(".photo .problem")).to_contain_text(GRACE)
+        expect(page.locator(".photo .problem")).to_contain_text("unlike this person's other photos")
         assert not re.search("force|[0-9a-f]{32}", page.locator("dialog").inner_text())
         assert len(office.base.cases(person.person_id)) == 1
         button(page, "Enrol anyway").click()

@@ -32,7 +32,7 @@ function row({ change_id, time, by, action, people = [], cases = [], names }) {
       h("strong", facts(ACTIONS[action] ?? capital(action.replaceAll("-", " ")), by)),
       h(
         "small",
-        whom(people, names),
+        whom(action === "merge" ? people.slice(-1) : people, names), // both ids now lead to one person
         people.length && cases.length && " · ",
         cases.length && count(cases.length, "case"),
       ),

@@ -19,7 +19,7 @@ function draw(visit, _view, { time, size, box, body, has_clip }) {
     src: `${path}/clip`,
     poster: scene,
     controls: true,
-    muted: true,
+
     playsinline: true,
     preload: "none",
     "aria-label": "The clip",
