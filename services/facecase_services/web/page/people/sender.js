@@ -1,7 +1,7 @@
 // Sends photos to be enrolled. Each is left with its `result`, or with the `refusal` that the user may answer.
 
 import { ApiError, call, query } from "../core/api.js";
-import { zipped } from "../core/zip.js";
+import { zipped } from "../roster/zip.js";
 
 // The screen is loaded again once, when all photos are sent.
 const post = (path, values, body, photos = 1) =>
