@@ -21,7 +21,7 @@ export const NO_FACE = "no face seen";
 
 /** What a face is called: its person, or else what is known of it. */
 export function who({ person, status, verdict, live, reason }) {
-  if (verdict === "discard") return "Discarded";
+  if (verdict === "discard" && !person) return "Discarded";
   if (verdict === "stranger") return "Stranger";
   if (live === false && !verdict) return person ? `Photo of ${person}` : "Photo or screen";
   return person ?? (reason === NO_FACE ? "No face seen" : capital(status));

@@ -56,7 +56,7 @@ export async function lastReview() {
 
 /** What Undo would take back, in words. */
 export function undoing({ visit, state }) {
-  const verdict = visit.verdict === "not" ? "Not that person" : who(visit);
+  const verdict = { not: "Not that person", discard: "Discarded" }[visit.verdict] ?? who(visit);
   return facts(
     `“${verdict}”`,
     state.covers > 1 ? count(state.covers, "visit") : `${visit.camera}, ${timeOfDay(visit.time)}`,

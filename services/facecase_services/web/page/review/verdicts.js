@@ -35,7 +35,7 @@ async function askNewPerson() {
 }
 
 /** `others` are the tracks that a verdict covers too, and `judged` is called once one is applied. */
-export function verdicts({ visit, hindsight }, view, judged, others) {
+export function verdicts({ visit, state, hindsight }, view, judged, others) {
   const isReady = () => view.state.seen === visit.track && !view.state.judging;
   async function say(review, said) {
     view.state.judging = true;
@@ -88,7 +88,7 @@ export function verdicts({ visit, hindsight }, view, judged, others) {
       visit.person && offer("x", "Not this person", deny),
       visit.verdict !== "stranger" &&
         offer("s", "Stranger", () => say({ verdict: "stranger" }, "Marked as a stranger")),
-      !visit.verdict && offer("d", "Discard", () => say({ verdict: "discard" }, "Discarded")),
+      state.waiting && offer("d", "Discard", () => say({ verdict: "discard" }, "Discarded")),
     ),
     h(".row.late", late && candidate(late, "4", hindsight.named && !visit.person)),
   );

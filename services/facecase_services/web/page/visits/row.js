@@ -11,7 +11,7 @@ export function visitRow(visit) {
     visit.camera,
     visit.zones?.join(", "),
     visit.duration != null && lasting(visit.duration),
-    visit.verdict ? "reviewed" : reason || hiddenParts(visit),
+    visit.verdict ? (visit.verdict === "discard" ? "not reviewed" : "reviewed") : reason || hiddenParts(visit),
   );
   return h(
     "a.entry",
