@@ -28,6 +28,7 @@ from facecase.privacy.disclosure import disclose
 from facecase.privacy.forgetting import erase, finish_here, forget
 from facecase.privacy.searching import FaceSearch, Sought
 from facecase.privacy.subjects import Disclosed, Forgotten, Selection, Subject
+from facecase.reviews.hindsight import Hindsight, hindsight
 from facecase.reviews.records import Result, Review, result, submit
 from facecase.reviews.reviewer import Reviewer
 from facecase.settings import MethodName, Settings
@@ -224,6 +225,10 @@ class Client:
     def finish_erasures(self) -> list[str]:
         """Finishes those that were cut short, and lists the copies that are out of reach."""
         return finish_here(self.base, self.settings)
+
+    def hindsight(self, track: str) -> Hindsight:
+        """What the cases of today say of a stored visit's face."""
+        return hindsight(self.base, self._recogniser, track)
 
     def refresh(self, *, load: bool = False) -> None:
         """Brings the cases in memory up to date and drops forgotten people. `load` loads them if need be."""

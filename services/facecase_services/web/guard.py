@@ -25,7 +25,8 @@ _READING = {("POST", "/api/identify"), ("POST", "/api/session"), ("DELETE", "/ap
 _HEADERS = {
     "content-security-policy": (
         "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' blob: data:; connect-src 'self'; "
-        "base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'"
+        "media-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "
+        "require-trusted-types-for 'script'"
     ),
     "cache-control": "no-store",  # a forgotten face must not live on in a browser's cache
     "cross-origin-opener-policy": "same-origin",

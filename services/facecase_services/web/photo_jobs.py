@@ -27,6 +27,7 @@ from facecase_services.web.photo_worker import (
     Identify,
     Job,
     PhotoResult,
+    Reconsider,
     Reply,
     Search,
 )
@@ -46,6 +47,8 @@ def _do(client: Client, job: Job, file: IO[bytes] | None) -> Reply:
         if isinstance(job, ApplyRoster):
             assert file
             return Reply(msgspec.json.encode(client.roster(uploaded(file, job.name), job.options, by=job.by)))
+        if isinstance(job, Reconsider):
+            return Reply(msgspec.json.encode(client.hindsight(job.track)))
         if isinstance(job, Identify):
             return Reply(msgspec.json.encode(client.identify(job.photo)))
         return _enrol_all(client, job, file) if file else _enrol(client, job, job.photo or b"")

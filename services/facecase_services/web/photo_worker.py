@@ -82,7 +82,11 @@ class Disclose(msgspec.Struct, tag=True):
     by: str
 
 
-Job = Identify | Enrol | ApplyRoster | Forget | Search | Erase | Disclose
+class Reconsider(msgspec.Struct, tag=True):
+    track: str
+
+
+Job = Identify | Reconsider | Enrol | ApplyRoster | Forget | Search | Erase | Disclose
 
 
 class Reply(msgspec.Struct):
