@@ -5,7 +5,10 @@ import logging
 from facecase import methods
 from facecase.cases.base import open_base
 from facecase.cases.recogniser import Recogniser
+from facecase.pipeline.match.judge import CaseJudge
+from facecase.pipeline.match.lessons import Lessons
 from facecase.pipeline.match.maintenance import Maintenance
+from facecase.pipeline.match.recall import Recall
 from facecase.pipeline.wire import TrackedFrame
 from facecase.store.connection import LONGEST_BLOCK
 from facecase_services.context import Context
@@ -28,12 +31,16 @@ def serve(context: Context) -> None:
         views, receiver = ViewPublisher(context, recogniser.method.extent), LinkReceiver(context, "match", TrackedFrame)
         maintenance = Maintenance(base, settings, recogniser)
         maintenance.catch_up()
+        lessons = Lessons(CaseJudge(recogniser), settings.retention.crop_hours)
+        recall = Recall(base, recogniser, lessons)
+        recall.catch_up()
         if not len(recogniser):
             log.warning("nobody is enrolled yet, so every face is unknown: add people with `facecase enroll`")
         chores.repeat(lambda: recogniser.refresh(LONGEST_BLOCK), context.stopping, on_return="Redis is back")
         chores.repeat(lambda: maintenance.work(LONGEST_BLOCK), context.stopping)
+        chores.repeat(lambda: recall.work(LONGEST_BLOCK), context.stopping)
 
-        cameras = Cameras(recogniser, publisher, views, base)
+        cameras = Cameras(recogniser, lessons, publisher, views, base)
         while not context.stopping.is_set() and not publisher.unheard:
             context.beat()
             receiver.receive(cameras.stage, RECONSIDER_EVERY if cameras.see_faces() else 0.5)

@@ -40,7 +40,8 @@ class EventPublisher:
             self._send(each.event)
             self._output.put(each.event)
             has_room = self._stream.backlog < _MOST_WAITING_CROPS
-            self._stream.put((each.event, self._visit(each.look) if each.look and has_room else None))
+            kept = (self._visit(each.look) if each.look else each.picture) if has_room else None
+            self._stream.put((each.event, kept))
 
     def close(self) -> None:
         self.scenes.close(self._context.beat)
@@ -60,7 +61,7 @@ class EventPublisher:
         if self._context.settings.rules or not self._context.as_json:
             self._output.put(alert)
 
-    def _store(self, entry: tuple[Event, BestLook | None]) -> None:
+    def _store(self, entry: tuple[Event, BestLook | bytes | None]) -> None:
         self.scenes.wait()  # whoever reads the event from Redis may send its scene on
         self._journal.append(*entry)
         self._alerts.see(entry[0])

@@ -1,9 +1,9 @@
 """One camera's pipeline in the caller's thread: the stages of `facecase run`, without its processes and sockets."""
 
 from facecase.events import new_id
-from facecase.methods import Describer
 from facecase.pipeline.capture.gate import Gate
-from facecase.pipeline.detect.search import FaceSearch
+from facecase.pipeline.detect.stage import DetectStage
+from facecase.pipeline.extract import ExtractStage
 from facecase.pipeline.match.visits import Announcement, Visits
 from facecase.pipeline.views import FrameCounts
 from facecase.pipeline.wire import Feedback, Stamp, framed
@@ -13,9 +13,9 @@ from facecase.vision.picture import Picture
 class InlinePipeline:
     """Takes a camera's frames in order. `descriptions` counts the faces that it has described."""
 
-    def __init__(self, gate: Gate, search: FaceSearch, describer: Describer, visits: Visits) -> None:
+    def __init__(self, gate: Gate, detect: DetectStage, extract: ExtractStage, visits: Visits) -> None:
         self.descriptions = 0
-        self._gate, self._search, self._describer, self._visits = gate, search, describer, visits
+        self._gate, self._detect, self._extract, self._visits = gate, detect, extract, visits
         self._connection, self._feedback = new_id(), Feedback()
 
     def is_due(self, media_time: float) -> bool:
@@ -29,15 +29,13 @@ class InlinePipeline:
         regions = self._gate.regions(picture, media_time, self._feedback)
         camera, scope = self._visits.camera, self._gate.scope
         stamp = Stamp(camera, self._connection, True, None, time, media_time, scope, FrameCounts())
-        tracked, self._feedback = self._search.update(
-            framed(stamp, picture, regions, self._feedback), self._visits.curious()
+        tracked, self._feedback = self._detect.update(
+            framed(stamp, self._gate.picture, regions, self._feedback), self._visits.curious(), self._visits.settled()
         )
         if tracked is None:
             return []
-        for look in (track.look for track in tracked.tracks if track.look):
-            look.description = self._describer.describe(look.face)
-            self.descriptions += 1
-        return self._visits.update(tracked)
+        self.descriptions += sum(track.look is not None for track in tracked.tracks)
+        return self._visits.update(self._extract.update(tracked))
 
     def close(self, time: float, reason: str = "end of file") -> list[Announcement]:
         """Ends the visits that are still in view."""

@@ -13,7 +13,9 @@ def tracked(camera, *tracks):
 
 
 def test_each_answer_asks_for_the_undecided_tracks_of_all_cameras_until_they_end():
-    cameras = Cameras(recogniser=MagicMock(), publisher=MagicMock(), views=MagicMock(), base=MagicMock())
+    cameras = Cameras(
+        recogniser=MagicMock(), lessons=MagicMock(), publisher=MagicMock(), views=MagicMock(), base=MagicMock()
+    )
     assert cameras.stage(tracked("door", "a", "b")).curious == ["a", "b"]
     assert cameras.stage(tracked("yard", "c")).curious == ["a", "b", "c"]
     assert cameras.stage(tracked("door", "b")).curious == ["b", "c"]

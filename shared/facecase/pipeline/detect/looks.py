@@ -1,4 +1,4 @@
-"""Which of a track's faces are worth describing: its first few, then only a different or a better one."""
+"""Which of a track's faces are worth describing: those that could change what is said of it."""
 
 import math
 
@@ -16,22 +16,30 @@ _YOUNG = 0.6
 """For so many seconds a new track is looked at in every sample, until it has had its first looks, and one more if
 `match` is curious."""
 _PAUSE = 0.22
-_PAUSE_FOR_BETTER = 0.6
+_PAUSE_WHILE_POOR = 1.0
+"""Seconds between the looks of a face that has never been fit to name. They only show that someone is there."""
 _RECHECK = 5.0
+_BETTER, _PAUSE_FOR_BETTER = 1.2, 0.3
+_BETTER_ONCE_SETTLED, _PAUSE_ONCE_SETTLED = 2.0, 0.6
+"""Once a name is settled, a better look only gives the visit a better picture."""
 _LEAST_CONFIDENCE = 0.7
-_BETTER = 1.25
 _CHANGED = 0.55
+_JUMP = 1.4
+"""A face that changes its size this much between two samples may be that of someone passing in front."""
+_SURELY_TOO_SMALL = 0.85
 
 
 class Looks:
-    """One track's. `curious` says that `match` would like to see it again."""
+    """One track's. `curious` says that `match` would like to see it again, and `settled` that its name is sure."""
 
     def __init__(self, track: Track, detector: Detector, least_width: float) -> None:
         self.count = 0
         self.time = -math.inf
         """When it last had a look."""
         self._track, self._detector, self._least_width = track, detector, least_width
-        self._best = 0.0
+        self._fit = 0
+        """How many looks were fit to name."""
+        self._best, self._height = 0.0, track.spot.detection.box[3]
         self._tried = -math.inf
         self._patch: np.ndarray | None = None
         self._changed = False
@@ -47,14 +55,22 @@ class Looks:
         )
         return self._is_young(time, False) or (owed and time - max(self._tried, track.seen) > _PAUSE)
 
-    def take(self, region: Picture, time: float, curious: bool) -> Look | None:
+    def take(self, region: Picture, time: float, curious: bool, settled: bool = False) -> Look | None:
         """A look at the face that the track has just found in `region`, if one is due."""
         spot, young = self._track.spot, self._is_young(time, curious)
+        width, height = spot.detection.box[2:]
+        if not 1 / _JUMP < height / self._height < _JUMP:
+            self._changed = True
+        self._height = height
         changed = self._patch is not None and (self._track.returned > self.time or self._patch @ spot.patch < _CHANGED)
         owed = curious or changed or self._changed or self.count < _FIRST_LOOKS or time - self.time > _RECHECK
-        if time - self._tried < (0 if young else _PAUSE if owed else _PAUSE_FOR_BETTER):
+        better, pause = (_BETTER_ONCE_SETTLED, _PAUSE_ONCE_SETTLED) if settled else (_BETTER, _PAUSE_FOR_BETTER)
+        spares_poor = not self._fit and time - self.time < _PAUSE_WHILE_POOR
+        if time - self._tried < (0 if young else _PAUSE if owed else pause):
             return None
-        if not owed and self._best * _BETTER > min(1.0, spot.detection.box[2] / 80):
+        if (not owed and self._best * better > min(1.0, width / 80)) or (
+            spares_poor and width < self._least_width * _SURELY_TOO_SMALL
+        ):
             return None
         self._tried, self._changed = time, bool(changed)
 
@@ -64,13 +80,14 @@ class Looks:
             return None
         face = regions.cut(region, closer or spot.detection)
         quality = assess(face, self._least_width)
-        if not owed and quality.value < self._best * _BETTER:
-            return None
         look = Look(face, quality.value, quality.reason)
         if not sure:
             look = Look(face, quality.value / 2, quality.reason or "turned away, or barely a face")
-        self.count, self.time, self._patch, self._best = self.count + 1, time, spot.patch, max(self._best, look.quality)
+        if (look.reason and (spares_poor or not owed)) or (not owed and look.quality < self._best * better):
+            return None
+        self.count, self._fit = self.count + 1, self._fit + (not look.reason)
+        self.time, self._patch, self._best = time, spot.patch, max(self._best, 0 if look.reason else look.quality)
         return look
 
     def _is_young(self, time: float, curious: bool) -> bool:
-        return self.count < _FIRST_LOOKS + curious and time - self._track.began < _YOUNG
+        return self._fit < _FIRST_LOOKS + curious and time - self._track.began < _YOUNG

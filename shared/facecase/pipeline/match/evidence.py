@@ -1,19 +1,24 @@
-"""Adds up what a track's looks say about who it is."""
+"""Adds up what a visit's latest looks say about who it is."""
 
+import functools
 import math
 import statistics
-from collections import defaultdict
 from dataclasses import dataclass
 
+from msgspec.structs import replace
+
+from facecase.cases.decision import NEAR
 from facecase.events import Box, Occlusion
 from facecase.methods import Description, Hit, Retrieval
+from facecase.pipeline.match.judge import Judge
 from facecase.vision.face import Face
+from facecase.vision.quality import doubt, is_surely_a_face
 
 _KEPT = 4
 _MOST_STRENGTH_OVER_MEDIAN = 2.0
 
 
-@dataclass
+@dataclass(eq=False)
 class MatchedLook:
     """A described look, with its frame's times and box, and what it retrieved."""
 
@@ -28,19 +33,31 @@ class MatchedLook:
 
     @property
     def reason(self) -> str | None:
+        """Why it is too poor to be named."""
         return self.poor or self.retrieval.reason
+
+    @functools.cached_property
+    def doubt(self) -> str | None:
+        """Why it is too poor to be called a stranger's."""
+        return self.reason or doubt(self.face, self.quality)
+
+    @property
+    def is_surely_a_face(self) -> bool:
+        return is_surely_a_face(self.face, () if self.reason else self.retrieval.occlusion.hidden)
 
     def strength(self, person: str) -> float:
         return next((max(hit.strength, 0.0) for hit in self.retrieval.hits if hit.owner == person), 0.0)
 
 
 class Evidence:
-    """A track's latest looks. Those that are too poor to judge count only while there are no others."""
+    """A visit's latest looks. Those that are too poor to be named count only while there are no others."""
 
-    def __init__(self) -> None:
+    def __init__(self, judge: Judge) -> None:
         self.looks: list[MatchedLook] = []
         self.occlusion: Occlusion | None = None
         """What is hidden. It changes only when two looks in a row agree."""
+        self._judge = judge
+        self._average: Description | None = None
 
     @property
     def usable(self) -> list[MatchedLook]:
@@ -50,13 +67,19 @@ class Evidence:
     def best(self) -> MatchedLook:
         return max(self.usable or self.looks, key=lambda look: look.quality)
 
+    @property
+    def description(self) -> Description:
+        """The average of the looks that count, or the best of them where the method cannot average."""
+        return self._average or self.best.description
+
     def add(self, look: MatchedLook) -> None:
         self.looks.append(look)
         if len(self.looks) > _KEPT:
             self.looks.pop(next((at for at, old in enumerate(self.looks[:-2]) if old.reason), 0))
-        latest = [each.retrieval.occlusion for each in (self.usable or self.looks)[-2:]]
-        if self.occlusion is None or latest[0].hidden == latest[-1].hidden:
-            self.occlusion = latest[-1]
+        counted = self.usable or self.looks
+        if self.occlusion is None or len({tuple(each.retrieval.occlusion.hidden) for each in counted[-2:]}) == 1:
+            self.occlusion = counted[-1].retrieval.occlusion
+        self._average = self._judge.average([each.description for each in counted], _weights(counted))
 
     def hidden_parts_differ(self) -> bool:
         """Whether the latest look disagrees with `occlusion`."""
@@ -64,30 +87,36 @@ class Evidence:
         return self.occlusion is not None and latest.hidden != self.occlusion.hidden
 
     def combined(self) -> Retrieval:
-        """What the looks retrieve together."""
+        """What the looks retrieve together. A minority of them gives at most a near miss."""
         assert self.occlusion
         if not (usable := self.usable):
             return Retrieval(self.best.retrieval.hits, self.occlusion, self.best.reason)
-        cases: dict[str, list[Hit]] = defaultdict(list)
-        for look in usable:
-            for hit in look.retrieval.hits:
-                cases[hit.owner].append(hit)
-        weights = [look.quality + 0.01 for look in usable]
-        hits = []
-        for person, theirs in cases.items():
-            strength = _pooled([look.strength(person) for look in usable], weights)
-            hits.append(Hit(person, max(theirs, key=lambda hit: hit.strength).case, strength))
-        hits.sort(key=lambda hit: (hit.strength, self.best.strength(hit.owner)), reverse=True)
-        return Retrieval(hits[:5], self.occlusion)
+        found = self._judge.search(self._average) if self._average else _pooled(usable)
+        near = self._judge.needed_strength() - NEAR
+        hits = [replace(hit, strength=min(hit.strength, max(near, _cap(usable, hit.owner)))) for hit in found.hits]
+        hits.sort(key=lambda hit: hit.strength, reverse=True)
+        return replace(found, hits=hits[:5], occlusion=self.occlusion, reason=None)
 
 
-def _pooled(strengths: list[float], weights: list[float]) -> float:
-    """The weighted mean, plus half the deviation.
+def _weights(looks: list[MatchedLook]) -> list[float]:
+    return [(look.quality + 0.01) ** 2 for look in looks]
 
-    A bad frame pulls the right person far down, while a stranger's strengths are low and hardly vary. A look that
-    does not match the person has strength zero, and the cap keeps a minority of looks from carrying the rest.
+
+def _cap(looks: list[MatchedLook], person: str) -> float:
+    """A look that does not retrieve the person has strength zero."""
+    return statistics.median_low(look.strength(person) for look in looks) * _MOST_STRENGTH_OVER_MEDIAN
+
+
+def _pooled(looks: list[MatchedLook]) -> Retrieval:
+    """For a method that cannot average descriptions: each person's weighted mean strength, plus half its deviation.
+
+    A bad frame pulls the right person far down, while a stranger's strengths are low and hardly vary.
     """
-    most = statistics.median_low(strengths) * _MOST_STRENGTH_OVER_MEDIAN
-    capped = [min(strength, most) for strength in strengths]
-    mean = statistics.fmean(capped, weights)
-    return mean + math.sqrt(statistics.fmean([(each - mean) ** 2 for each in capped], weights)) / 2
+    every = sorted((hit for look in looks for hit in look.retrieval.hits), key=lambda hit: hit.strength)
+    hits: list[Hit] = []
+    for person, strongest in {hit.owner: hit for hit in every}.items():
+        strengths = [min(look.strength(person), _cap(looks, person)) for look in looks]
+        mean = statistics.fmean(strengths, _weights(looks))
+        deviation = math.sqrt(statistics.fmean([(each - mean) ** 2 for each in strengths], _weights(looks)))
+        hits.append(replace(strongest, strength=mean + deviation / 2))
+    return replace(looks[-1].retrieval, hits=hits)

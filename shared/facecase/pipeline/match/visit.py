@@ -1,126 +1,181 @@
-"""One person's stay in view: whether a track still shows the same face, and who that is."""
+"""One person's stay in view: whether a track still shows the same face, and what is said of it."""
 
-from dataclasses import dataclass, field
-from typing import Protocol
+import math
 
 from msgspec.structs import replace
 
-from facecase.events import Decision, new_id
-from facecase.methods import Description, Retrieval
+from facecase.cases.decision import OUTRANKED, unclear
+from facecase.events import Decision, Occlusion, new_id
+from facecase.methods import Retrieval
+from facecase.pipeline.match.decider import Decider
 from facecase.pipeline.match.evidence import Evidence, MatchedLook
+from facecase.pipeline.match.judge import Judge
+from facecase.pipeline.match.lessons import Lessons
 from facecase.pipeline.wire import TrackState
+from facecase.vision.quality import is_profile
 
-_DECIDE_WITHIN = 0.65
-_NARROWLY = 1.1
-_BENEFIT_OF_THE_DOUBT = 1.4
-"""A name, once given, stands until its evidence falls this many times below the threshold."""
+NO_FACE = "no face seen"
+LOST = "lost among other people"
+REFLECTED = "the same face as another in view, perhaps a reflection"
+
+_SAME_FACE = 2.5
+"""The strength from which a look is taken to show the face that the track showed before."""
+_SURELY_THE_SAME = 3.5
+_NAME_WITHOUT_PROOF = 2.0
+"""Seconds for which a name outlives looks that are too poor to judge, and nothing like its person."""
 _MOST_LOOKS_IN_DOUBT = 10
 _PAUSE_IN_DOUBT = 0.4
 """Seconds. Looks in quick succession show much the same, and settle no doubt."""
-_SAME_FACE = 2.5
-"""The strength from which a look is taken to show the face that the track showed before."""
-_NAME_WITHOUT_PROOF = 2.0
-"""Seconds for which a name outlives looks that are too poor to judge, and nothing like its person."""
-_SURELY_A_FACE = 0.8
 
 
-class Judge(Protocol):
-    def search(self, description: Description) -> Retrieval: ...
-    def decide(self, retrieval: Retrieval) -> Decision: ...
-    def likeness(self, probe: Description, other: Description) -> float:
-        """The strength with which two faces match each other."""
-
-
-@dataclass(eq=False)
 class Visit:
-    """`state` and `time` are of the last frame known to show this face, and `began` is a media time."""
+    """`state` and `time` are of the last frame known to show this person, and `began` is a media time."""
 
-    judge: Judge
-    state: TrackState
-    time: float
-    began: float
-    track: str = field(default_factory=new_id)
-    evidence: Evidence = field(default_factory=Evidence)
-    decision: Decision | None = None
-    unlike: list[MatchedLook] = field(default_factory=list)
-    """The latest looks, where none of them is like this face. The track may have passed to someone else."""
-    barred: set[str] = field(default_factory=set)
-    """People who were seen elsewhere in the same frame, and more surely."""
-    look_count: int = 0
-    borderline: bool = False
+    def __init__(self, judge: Judge, lessons: Lessons, state: TrackState, time: float, began: float) -> None:
+        self.track, self.state, self.time, self.began = new_id(), state, time, began
+        self.evidence, self.decider = Evidence(judge), Decider(judge, lessons, began)
+        self.kept: MatchedLook | None = None
+        """The best look that supports the decision."""
+        self.picture: bytes | None = None
+        """Of someone whose face has not shown."""
+        self.unlike: list[MatchedLook] = []
+        """The latest looks, where none of them is like this face. The track may have passed to someone else."""
+        self.rival: Visit | None = None
+        """The visit that was in view at the same time, and keeps the name that this one matches too."""
+        self.is_reflection = False
+        self.zones: list[str] = []
+        self._judge, self._lessons = judge, lessons
+        self._look_count = 0
+        self._recognised = -math.inf
+
+    @property
+    def match(self) -> Decision | None:
+        """What the face says, whoever else is in view."""
+        decision = self.decider.decision
+        if decision is None:
+            return self._judge.decide(Retrieval([], Occlusion([[0]], 0, []), NO_FACE)) if self.picture else None
+        decision = replace(decision, live=self.state.live)
+        return unclear(decision, LOST) if decision.person_id and self._is_lost else decision
+
+    @property
+    def decision(self) -> Decision | None:
+        match = self.match
+        if match and match.person_id and self.rival:
+            return unclear(match, OUTRANKED)
+        return unclear(match, REFLECTED) if match and match.status == "unknown" and self.is_reflection else match
+
+    @property
+    def _is_lost(self) -> bool:
+        return self.state.doubted is not None and self.state.doubted > self._recognised
+
+    def follow(self, state: TrackState, time: float) -> None:
+        """Takes the track's place in a frame, before any look at it."""
+        self.picture = state.picture or self.picture
+        if not state.landmarks:
+            self.unlike.clear()  # the body vouches for a face that turned away
+        if not self.unlike:
+            self.state, self.time = replace(state, look=None, picture=None), self.time if state.missing else time
+        if state.landmarks and not state.missing:
+            self.decider.follow(state.seen, state.box)
+
+    def enter(self, zones: list[str]) -> None:
+        self.zones = list(dict.fromkeys([*self.zones, *zones]))
 
     def see(self, look: MatchedLook) -> None:
-        self.look_count += 1
-        if self._is_same_face(look):
-            self.unlike.clear()
-            self.evidence.add(look)
-        else:
-            self.unlike.append(look)
+        self._look_count += 1
+        if not self._is_same_face(look):
+            if _is_telling(look) or self.state.body is None:
+                self.unlike.append(look)
+            return
+        self.unlike.clear()
+        self._recognised = look.media_time
+        self.evidence.add(look)
+        self.decider.weigh(self.evidence)
+
+    def decide(self, media_time: float) -> None:
+        self.decider.decide(self.evidence, media_time)
+        self._keep()
+
+    def conclusion(self) -> Decision | None:
+        """What `conclude` would decide."""
+        return self.decider.conclude(self.evidence)
+
+    def conclude(self) -> None:
+        """Decides on what there is."""
+        self.decider.decision = self.conclusion()
+        self._keep()
+
+    def reconsider(self) -> None:
+        """Judges the looks again, after the case base has changed."""
+        if self.kept:
+            for look in {*self.evidence.looks, *self.unlike, self.kept}:
+                look.retrieval = self._judge.search(look.description)
+            self.decider.reconsider(self.evidence)
+            self._keep()
 
     def has_passed_on(self, media_time: float) -> bool:
-        if sum(not look.reason for look in self.unlike) >= 2:
+        """Whether the track now follows someone else."""
+        if sum(map(_is_telling, self.unlike)) >= 2:
             return True
         return len(self.unlike) >= 2 and media_time - self.unlike[0].media_time > _NAME_WITHOUT_PROOF
 
-    def successor(self, state: TrackState, time: float) -> "Visit":
-        """The visit of whoever the unlike looks show."""
-        visit = Visit(self.judge, state, time, self.unlike[0].media_time)
+    def hand_over(self) -> "Visit":
+        """Gives the unlike looks to a new visit."""
+        visit = Visit(self._judge, self._lessons, self.state, self.time, self.unlike[0].media_time)
         for look in self.unlike:
             visit.see(look)
+        self.unlike, self.state = [], replace(self.state, missing=True)
         return visit
+
+    def resume(self, later: "Visit") -> None:
+        """Goes on as the same person's later visit, of which nothing has been said."""
+        self.state, self.time, self.unlike = later.state, later.time, []
+        self.enter(later.zones)
+        for look in later.evidence.looks:
+            self._recognised = look.media_time
+            self.evidence.add(look)
+            self.decider.weigh(self.evidence)
+        self.decide(later.state.seen)
 
     def is_curious(self) -> bool:
         """Whether another look would help to settle something."""
-        if self.decision is None or self.unlike or self.evidence.hidden_parts_differ():
+        looks, decision = self.evidence.looks, self.decider.decision
+        if len(looks) < 2 or self.unlike or self.evidence.hidden_parts_differ() or self._is_lost:
             return True
-        paused = self.state.seen - self.evidence.looks[-1].media_time >= _PAUSE_IN_DOUBT
-        nearly_named = self.borderline and not self.decision.person_id
-        return self.look_count < _MOST_LOOKS_IN_DOUBT and ((nearly_named and paused) or len(self.evidence.usable) == 1)
+        if self._look_count >= _MOST_LOOKS_IN_DOUBT:
+            return False
+        if len(self.evidence.usable) == 1 or (decision is None and self.decider.is_near and self._look_count < 3):
+            return True
+        wants_more = self.decider.is_near or self.decider.lacks_looks
+        return wants_more and self.state.seen - looks[-1].media_time >= _PAUSE_IN_DOUBT
 
-    def decide(self, media_time: float) -> None:
-        """It waits for a second look, and a name that barely passes for a third."""
-        seen, usable = len(self.evidence.looks), len(self.evidence.usable)
-        if seen < 2 or (self.decision and usable == 1):
-            return
-        decision = self._verdict()
-        plain = usable >= 3 or (usable == 2 and not (decision.person_id and self.borderline))
-        if plain or self.decision or media_time - self.began >= _DECIDE_WITHIN:
-            self.decision = decision
-
-    def conclude(self) -> None:
-        """Decides on what there is. A lone look may be no face at all."""
-        if len(self.evidence.looks) >= 2 or any(look.face.confidence >= _SURELY_A_FACE for look in self.evidence.looks):
-            self.decision = self._verdict()
-
-    def reconsider(self) -> None:
-        for look in [*self.evidence.looks, *self.unlike]:
-            look.retrieval = self.judge.search(look.description)
-        if self.decision:
-            self.decision = self._verdict()
-
-    def bar(self, person: str) -> None:
-        self.barred.add(person)
-        self.decision = self._verdict()
+    def is_settled(self) -> bool:
+        """Whether a better look could not change the answer."""
+        return self.decider.is_plain and self.decider.decision is not None
 
     def _is_same_face(self, look: MatchedLook) -> bool:
         """A poor look proves little, so it is doubted only where a name is at stake."""
-        person = self.decision and self.decision.person_id
-        if not self.decision or not self.evidence.usable or (look.reason and not person):
+        person = self.decider.decision and self.decider.decision.person_id
+        if not self.evidence.usable or not (person or _is_telling(look)):
             return True
-        if person and look.strength(person) >= _SAME_FACE + 1:
+        if person and look.strength(person) >= _SURELY_THE_SAME:
             return True
-        earlier = self.evidence.best, self.evidence.usable[-1]
-        return any(self.judge.likeness(look.description, each.description) >= _SAME_FACE for each in earlier)
+        least = _SURELY_THE_SAME if person and self._is_lost else _SAME_FACE
+        earlier = self.evidence.description, self.evidence.usable[-1].description
+        return any(self._judge.compare(look.description, each).resemblance >= least for each in earlier)
 
-    def _verdict(self) -> Decision:
-        retrieval = self.evidence.combined()
-        decision = self.judge.decide(retrieval)
-        factor = 1 / _NARROWLY if decision.person_id else _BENEFIT_OF_THE_DOUBT
-        hits = [replace(hit, strength=hit.strength * factor) for hit in retrieval.hits]
-        otherwise = self.judge.decide(replace(retrieval, hits=hits))
-        self.borderline = otherwise.person_id != decision.person_id
-        if otherwise.person_id and self.decision and otherwise.person_id == self.decision.person_id:
-            decision = replace(otherwise, score=decision.score, candidates=decision.candidates)
-        if decision.person_id in self.barred:
-            decision = decision.unnamed()
-        return decision
+    def _keep(self) -> None:
+        """With a name, that is the best look that has the name by itself, or comes nearest to it. Without one, it is
+        the best look that has nobody's."""
+        person, needed = self.decider.decision and self.decider.decision.person_id, self._judge.needed_strength()
+
+        def rank(look: MatchedLook) -> tuple[bool, float, float]:
+            nameless = all(hit.strength < needed for hit in look.retrieval.hits)
+            return not look.reason, min(look.strength(person), needed) if person else nameless, look.quality
+
+        self.kept = max(filter(None, (self.kept, *self.evidence.looks)), key=rank, default=None)
+
+
+def _is_telling(look: MatchedLook) -> bool:
+    """Whether a look that is unlike a face shows that it is another."""
+    return not look.reason and not is_profile(look.face)

@@ -1,119 +1,245 @@
-"""Match's logic for one camera: turn frames into visits, and their decisions into events."""
+"""Match's logic for one camera: turn tracks into visits, and their decisions into events."""
 
 from dataclasses import dataclass
 from typing import Any
 
-from msgspec.structs import asdict, replace
+from msgspec.structs import asdict
 
-from facecase.events import CameraEvent, Event, IdentityEvent, LeftEvent, new_id, timestamp
+from facecase.cases.decision import outranked
+from facecase.events import CameraEvent, Decision, Event, IdentityEvent, LeftEvent, new_id, timestamp
+from facecase.pipeline.match import joining
 from facecase.pipeline.match.evidence import MatchedLook
-from facecase.pipeline.match.visit import Judge, Visit
+from facecase.pipeline.match.judge import Judge
+from facecase.pipeline.match.lessons import Lessons
+from facecase.pipeline.match.visit import NO_FACE, Visit
 from facecase.pipeline.views import TrackView
 from facecase.pipeline.wire import Stamp, TrackedFrame, TrackState
+
+_HOLDERS_LEAD = 0.02
+"""In score. Two faces that match a person about equally well do not pass the name back and forth."""
 
 
 @dataclass(frozen=True)
 class Announcement:
-    """An event, and its track's best look where that should be kept."""
+    """An event, with what should be kept of its visit: the best look, or a JPEG of someone who showed no face."""
 
     event: Event
     look: MatchedLook | None = None
+    picture: bytes | None = None
+
+
+@dataclass(frozen=True)
+class _Said:
+    """The gist of a visit's last event, and the look that went with it."""
+
+    gist: tuple[object, ...]
+    status: str
+    look: MatchedLook | None
 
 
 class Visits:
-    """One of `detect`'s tracks may hold several visits in turn. Events call each visit a track of its own."""
+    """One of `detect`'s tracks may hold several visits in turn, and a visit may go on in another track. Events call
+    each visit a track of its own."""
 
-    def __init__(self, camera: str, judge: Judge) -> None:
+    def __init__(self, camera: str, judge: Judge, lessons: Lessons) -> None:
         self.camera = camera
-        self._judge = judge
+        self._judge, self._lessons = judge, lessons
         self._visits: dict[str, Visit] = {}
-        self._announced: dict[Visit, tuple[object, MatchedLook]] = {}
+        self._hidden: list[Visit] = []
+        """Visits whose track ended beside someone else, and which may go on."""
+        self._in_company: set[Visit] = set()
+        self._vacated: set[str] = set()
+        """Tracks whose visit went on in another."""
+        self._said: dict[Visit, _Said] = {}
         self._up: bool | None = None
+        self._file: str | None = None
         self._seq = 0
 
     def update(self, tracked: TrackedFrame) -> list[Announcement]:
-        stamp = tracked.stamp
-        news = self._end(self._visits.keys() - {state.id for state in tracked.tracks})
-        news += self._report(stamp.up, stamp.reason, stamp.time)
+        stamp, listed = tracked.stamp, {state.id for state in tracked.tracks}
+        self._file = stamp.file
+        self._vacated &= listed
+        self._hidden += [self._visits.pop(track) for track in list(self._visits) if track not in listed]
+        news = self._end_hidden(stamp) + self._report(stamp.up, stamp.reason, stamp.time)
         for state in tracked.tracks:
-            news += self._follow(state, stamp)
-        return news + self._announce_changes()
+            self._follow(state, stamp)
+        for track in [state.id for state in tracked.tracks if state.look]:
+            self._join(track)
+        self._note_company()
+        return news + self._end_hidden(stamp) + self._announce_changes()
 
     def reconsider(self) -> list[Announcement]:
         """Judges the faces in view again, after the case base has changed."""
-        for visit in self._visits.values():
+        for visit in (*self._visits.values(), *self._hidden):
             visit.reconsider()
         return self._announce_changes()
 
     def close(self, reason: str, time: float) -> list[Announcement]:
         """Ends all visits, and reports the camera down."""
-        return self._end(set(self._visits)) + self._report(False, reason, time)
+        ended = [*self._hidden, *self._visits.values()]
+        self._hidden, self._visits = [], {}
+        return self._end(ended) + self._report(False, reason, time)
 
     def curious(self) -> list[str]:
         return [track for track, visit in self._visits.items() if visit.is_curious()]
 
+    def settled(self) -> list[str]:
+        return [track for track, visit in self._visits.items() if visit.is_settled()]
+
     def in_view(self) -> list[TrackView]:
-        return [TrackView(each.track, each.state.box, each.state.landmarks, each.decision) for each in self._present()]
+        return [
+            TrackView(each.track, each.state.box, each.state.landmarks, each.decision, each.state.body)
+            for each in self._present()
+        ]
 
     def _present(self) -> list[Visit]:
         return [visit for visit in self._visits.values() if not visit.state.missing and not visit.unlike]
 
-    def _follow(self, state: TrackState, stamp: Stamp) -> list[Announcement]:
-        look, state, news = state.look, replace(state, look=None), []
-        visit = self._visits.get(state.id) or Visit(self._judge, state, stamp.time, state.began)
-        if look and (description := look.description):
+    def _follow(self, state: TrackState, stamp: Stamp) -> None:
+        if state.id in self._vacated and state.id not in self._visits and not state.look:
+            return
+        began = stamp.media_time if state.id in self._vacated else state.began
+        visit = self._visits.get(state.id) or Visit(self._judge, self._lessons, state, stamp.time, began)
+        if (look := state.look) and (description := look.description):
             when, found = (stamp.time, stamp.media_time), self._judge.search(description)
             visit.see(MatchedLook(*when, state.box, look.face, look.quality, description, look.reason, found))
         if visit.has_passed_on(stamp.media_time):
-            news, visit = self._leave(visit), visit.successor(state, stamp.time)
-        if not visit.unlike:
-            visit.state, visit.time = state, visit.time if state.missing else stamp.time
-        if look or visit.decision is None:
-            visit.decide(stamp.media_time)
+            before, visit = visit, visit.hand_over()
+            if before in self._said or len(before.evidence.usable) >= 2:
+                self._hidden.append(before)
+                self._in_company.add(before)
+            else:  # one odd look at the start is nobody's visit
+                self._in_company.discard(before)
+                visit.began = before.began
+        visit.follow(state, stamp.time)
+        x, y, width, height = visit.state.box
+        visit.enter(stamp.scope.zones_at(x + width / 2, y + height / 2))
+        visit.decide(stamp.media_time)
         self._visits[state.id] = visit
-        return news
+
+    def _join(self, track: str) -> None:
+        new = self._visits.get(track)
+        if new is None or new in self._said or not new.evidence.looks:
+            return
+        missing = {visit: other for other, visit in self._visits.items() if visit.state.missing}
+        if old := joining.continued(new, [*self._hidden, *missing], self._judge):
+            if old in missing:
+                del self._visits[missing[old]]
+                self._vacated.add(missing[old])
+            else:
+                self._hidden.remove(old)
+            self._in_company.discard(new)
+            old.resume(new)
+            self._visits[track] = old
+
+    def _note_company(self) -> None:
+        """Notes who, when last seen, was near someone who could hide them."""
+        present = self._present()
+        for visit in self._visits.values():
+            if any(other is not visit and joining.is_near(visit, other) for other in present):
+                self._in_company.add(visit)
+            elif not visit.state.missing:
+                self._in_company.discard(visit)
+
+    def _end_hidden(self, stamp: Stamp) -> list[Announcement]:
+        """A name does not wait for the end of a visit that may go on."""
+        waiting = [
+            visit
+            for visit in self._hidden
+            if stamp.up
+            and visit in self._in_company
+            and 0 <= stamp.media_time - visit.state.seen <= joining.LONGEST_ABSENCE
+        ]
+        for visit in waiting:
+            if (decision := visit.conclusion()) and decision.person_id:
+                visit.conclude()
+        ended, self._hidden = [visit for visit in self._hidden if visit not in waiting], waiting
+        return self._end(ended)
+
+    def _end(self, ended: list[Visit]) -> list[Announcement]:
+        for visit in ended:
+            visit.conclude()
+        if ended:
+            self._compare(ended)
+        return [news for visit in ended for news in self._leave(visit)]
 
     def _announce_changes(self) -> list[Announcement]:
-        self._one_face_a_person()
-        return [news for visit in self._visits.values() for news in self._announce(visit)]
+        self._compare([])
+        return [news for visit in (*self._hidden, *self._visits.values()) for news in self._announce(visit)]
 
-    def _one_face_a_person(self) -> None:
-        decided = [(visit.decision, visit) for visit in self._present() if visit.decision]
-        taken = set()
-        for decision, visit in sorted(decided, key=lambda each: -each[0].score):
-            if decision.person_id and decision.person_id in taken:
-                visit.bar(decision.person_id)
-            taken.add(decision.person_id)
+    def _compare(self, ended: list[Visit]) -> None:
+        """Weighs the visits that are in view together against each other, and those that end against them."""
+        present = self._present()
+        unsaid = [visit for visit in (*self._hidden, *ended) if visit not in self._said]
+        named = [(match, visit) for visit in (*present, *unsaid) if (match := visit.match) and match.person_id]
+        named.sort(key=lambda pair: self._claim(*pair), reverse=True)
+        rivals = {
+            named[place][1]: named[holder][1]
+            for place, holder in outranked([match for match, _ in named]).items()
+            if _overlap(named[place][1], named[holder][1])
+        }
+        for visit in present:
+            if visit in rivals or (visit.rival and _has_parted(visit, visit.rival)):
+                visit.rival = rivals.get(visit)
+        for visit in unsaid:
+            visit.rival = rivals.get(visit, visit.rival)
+        for visit in (*present, *ended):
+            said, match = self._said.get(visit), visit.match
+            if match and match.status == "unknown" and not (said and said.status == "unknown"):
+                others = (*self._visits.values(), *self._hidden, *ended)
+                visit.is_reflection = any(self._reflects(visit, other) for other in others)
+
+    def _claim(self, match: Decision, visit: Visit) -> tuple[bool, bool, float]:
+        """A live face comes before a picture, and a face that shows before one that is turned away."""
+        holds = visit in self._said and self._said[visit].status == "known"
+        return match.live is not False, bool(visit.state.landmarks), match.score + _HOLDERS_LEAD * holds
+
+    def _reflects(self, visit: Visit, other: Visit) -> bool:
+        return (
+            other.kept is not None
+            and other.state.live is not False
+            and other.evidence.best.quality > visit.evidence.best.quality
+            and _overlap(visit, other)
+            and joining.likeness(visit, other, self._judge) >= joining.ONE_FACE
+        )
 
     def _announce(self, visit: Visit) -> list[Announcement]:
         if (decision := visit.decision) is None:
             return []
         hidden = None if decision.status == "unclear" else decision.occlusion.hidden  # it flickers on a poor face
-        gist, last = (decision.status, decision.person_id, hidden), visit.evidence.looks[-1]
-        if visit in self._announced and self._announced[visit][0] == gist:
+        gist = (
+            decision.status,
+            decision.person_id,
+            hidden,
+            decision.live is False,
+            decision.reason == NO_FACE,
+            visit.zones,
+        )
+        if visit in self._said and self._said[visit].gist == gist:
             return []
-        self._announced[visit] = gist, visit.evidence.best
-        fields = self._heading(last.time) | asdict(decision)
-        event = IdentityEvent(**fields, track=visit.track, media_time=round(last.media_time, 3), box=last.box)
-        return [Announcement(event, visit.evidence.best)]
-
-    def _end(self, tracks: set[str]) -> list[Announcement]:
-        ended = [track for track in self._visits if track in tracks]
-        for track in ended:
-            self._visits[track].conclude()
-        self._one_face_a_person()
-        return [news for track in ended for news in self._leave(self._visits.pop(track))]
+        self._said[visit] = _Said(gist, decision.status, visit.kept)
+        time, media_time, box = visit.time, visit.state.seen, visit.state.box
+        if decision.person_id and visit.evidence.looks:
+            last = visit.evidence.looks[-1]
+            time, media_time, box = last.time, last.media_time, last.box
+        event = IdentityEvent(**self._fields(visit, decision, time), media_time=round(media_time, 3), box=box)
+        return [Announcement(event, visit.kept, None if visit.kept else visit.picture)]
 
     def _leave(self, visit: Visit) -> list[Announcement]:
-        if visit.decision is None:
+        self._in_company.discard(visit)
+        if (decision := visit.decision) is None:
             return []
-        news, seen, best = self._announce(visit), visit.state.seen, visit.evidence.best
-        fields = self._heading(visit.time) | asdict(visit.decision)
-        duration = round(max(0.0, seen - visit.began), 3)
+        news, seen, kept = self._announce(visit), visit.state.seen, visit.kept
         event = LeftEvent(
-            **fields, track=visit.track, media_time=round(seen, 3), box=visit.state.box, duration=duration
+            **self._fields(visit, decision, visit.time),
+            media_time=round(seen, 3),
+            box=visit.state.box,
+            duration=round(max(0.0, seen - visit.began), 3),
         )
-        return [*news, Announcement(event, None if best is self._announced.pop(visit)[1] else best)]
+        if kept:
+            self._lessons.learn(event, kept.description)
+        is_new = kept is not self._said.pop(visit).look
+        return [*news, Announcement(event, kept if is_new else None, None if kept else visit.picture)]
 
     def _report(self, up: bool, reason: str | None, time: float) -> list[Announcement]:
         if up == self._up:
@@ -121,6 +247,28 @@ class Visits:
         self._up = up
         return [Announcement(CameraEvent(**self._heading(time), up=up, reason=reason))]
 
+    def _fields(self, visit: Visit, decision: Decision, time: float) -> dict[str, Any]:
+        whereabouts = {"track": visit.track, "body": visit.state.body, "zones": visit.zones}
+        return self._heading(time) | asdict(decision) | whereabouts
+
     def _heading(self, time: float) -> dict[str, Any]:
         self._seq += 1
-        return {"id": new_id(), "seq": self._seq, "time": timestamp(time), "camera": self.camera}
+        return {"id": new_id(), "seq": self._seq, "time": timestamp(time), "camera": self.camera, "file": self._file}
+
+
+def _overlap(one: Visit, other: Visit) -> bool:
+    return one.began <= other.state.seen and other.began <= one.state.seen
+
+
+def _has_parted(visit: Visit, rival: Visit) -> bool:
+    """Whether a face that lost its name to a rival may have it again, now that they do not both claim it.
+
+    That takes a look without the rival in view. A rival that is plainly a live person keeps the name for good, since
+    the weaker face is then someone else's.
+    """
+    ours, theirs = visit.match, rival.match
+    if not (ours and theirs and ours.person_id and ours.person_id == theirs.person_id):
+        return True
+    if rival.rival is visit or ours.score > theirs.score + _HOLDERS_LEAD or theirs.live is False:
+        return True
+    return not theirs.live and (visit.evidence.looks[-1].media_time > rival.state.seen or not rival.state.landmarks)

@@ -1,0 +1,56 @@
+"""Finds the visit that a new track continues: someone who was hidden for a moment, by their motion and their face."""
+
+import math
+from collections.abc import Iterable
+
+from facecase.cases.decision import MARGIN
+from facecase.pipeline.match.judge import Judge
+from facecase.pipeline.match.visit import Visit
+
+LONGEST_ABSENCE = 3.0
+"""Seconds."""
+ONE_FACE = 4.5
+"""The strength from which the faces of two tracks are one person's. Different people at one door reach 3.8 in one
+pair of a thousand."""
+
+_REACH, _SPEED = 2.0, 8.0
+"""In face widths, and those a second: a brisk walk."""
+_GROWTH, _GROWTH_A_SECOND = 0.5, 0.5
+
+
+def continued(new: Visit, absent: Iterable[Visit], judge: Judge) -> Visit | None:
+    """The one absent visit that `new` plainly continues, if any."""
+    ranked = sorted(
+        ((likeness(new, old, judge), old) for old in absent if _could_follow(new, old)), key=lambda pair: -pair[0]
+    )
+    if not ranked or ranked[0][0] < ONE_FACE or (len(ranked) > 1 and ranked[0][0] - ranked[1][0] < MARGIN):
+        return None
+    return ranked[0][1]
+
+
+def likeness(one: Visit, other: Visit, judge: Judge) -> float:
+    """The strength with which two visits' faces match. It is zero where they are taken for different people."""
+    if not one.evidence.looks or not other.evidence.looks:
+        return 0.0
+    names = {decision.person_id for visit in (one, other) if (decision := visit.conclusion()) and decision.person_id}
+    return 0.0 if len(names) > 1 else judge.compare(one.evidence.description, other.evidence.description).strength
+
+
+def is_near(one: Visit, other: Visit) -> bool:
+    """Whether either could hide the other."""
+    return _apart(one.state.box, other.state.box) <= 2 * _REACH
+
+
+def _could_follow(new: Visit, old: Visit) -> bool:
+    first = new.evidence.looks[0]
+    gap = first.media_time - old.state.seen
+    if not 0 <= gap <= LONGEST_ABSENCE or (old.state.live is False) != (new.state.live is False):
+        return False
+    growth = abs(math.log(max(first.box[3], 1) / max(old.state.box[3], 1)))
+    return _apart(first.box, old.state.box) <= _REACH + _SPEED * gap and growth <= _GROWTH + _GROWTH_A_SECOND * gap
+
+
+def _apart(one: tuple[int, ...], other: tuple[int, ...]) -> float:
+    """Between the centres of two boxes, in widths of the wider."""
+    centres = [(x + width / 2, y + height / 2) for x, y, width, height in (one, other)]
+    return math.dist(*centres) / max(one[2], other[2], 1)

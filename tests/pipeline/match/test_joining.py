@@ -1,0 +1,60 @@
+"""One visit a person: tracks that are joined, and those that must not be."""
+
+import pytest
+
+from tests.support.scripted import ADA, BOB, NO_LOOK, NOBODY, OTHER, Scene
+
+PASSING = BOB | {"x": 150, "face": "Bob's"}
+MISSING = {"missing": True}
+
+
+def hidden_by_bob(before, after, frames=15):
+    scene = Scene().frame(5, a=before, bob=PASSING).frame(frames, bob=PASSING)
+    return [each for each in scene.frame(5, b=after, bob=PASSING).frame(40).events("left") if each.box[0] != 150]
+
+
+@pytest.mark.parametrize("who", [ADA, NOBODY])
+def test_someone_hidden_for_a_moment_has_one_visit(who):
+    (left,) = hidden_by_bob(who, who | {"x": 300})
+    assert (left.duration, left.box[0]) == (pytest.approx(2.4), 300)
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "frames"),
+    [
+        (ADA, NOBODY | OTHER, 15),
+        (ADA, {"cy": 9, "width": 20}, 1),  # far smaller at once
+        (ADA, ADA | {"x": 600}, 1),  # nobody is that quick
+        (ADA, ADA, 35),  # gone for too long
+        (ADA, ADA | {"live": False}, 15),  # a picture of her
+    ],
+)
+def test_what_is_not_joined(before, after, frames):
+    assert len({each.track for each in hidden_by_bob(before, after, frames)}) == 2
+
+
+def test_two_enrolled_people_are_not_joined_however_alike():
+    scene = Scene().frame(5, a=ADA).frame(3, a=MISSING, b=BOB).frame(40)
+    assert sorted(scene.said("left")) == ["Ada", "Bob"]
+
+
+def test_a_face_that_resembles_two_hidden_people_continues_neither():
+    scene = Scene().frame(5, a=NOBODY, b=NOBODY | {"x": 120}).frame(5, a=MISSING, b=MISSING | {"x": 120}, c=NOBODY)
+    assert len(scene.frame(40).events("left")) == 3
+
+
+def test_two_tracks_that_take_turns_at_one_face_are_one_visit():
+    scene = Scene().frame(5, a=ADA).frame(3, a=MISSING, b=ADA).frame(3, a=ADA, b=MISSING).frame(40)
+    assert (scene.said(), scene.said("left")) == (["Ada"], ["Ada"])
+
+
+def test_a_track_that_passes_to_another_face_and_back_gives_each_one_visit():
+    scene = Scene().walk(*[ADA] * 5, *[NOBODY | OTHER] * 5, *[ADA] * 5)
+    assert sorted(scene.said("left")) == ["Ada", "unknown"]
+
+
+def test_only_a_visit_that_ends_in_company_waits_and_its_name_does_not():
+    assert Scene().frame(5, a=ADA).frame().said("left") == ["Ada"]
+    scene = Scene().frame(3, bob=PASSING).frame(a=ADA, bob=PASSING).frame(bob=PASSING | NO_LOOK)
+    assert (scene.said(), scene.said("left")) == (["Bob", "Ada"], [])
+    assert [each.event.person for each in scene.visits.close("stopped", 1)[:-1]] == ["Ada", "Bob"]
