@@ -62,7 +62,7 @@ class Lessons:
             return retrieval
         average = self._judge.average(lessons, [1.0] * len(lessons))
         strengths = [self._judge.compare(description, each).strength for each in ([average] if average else lessons)]
-        supported = (hit.strength + sum(strengths) / len(strengths)) / 2
+        supported = (hit.strength + sum(strengths) / len(strengths) - hit.crowding) / 2
         return replace(retrieval, hits=[replace(hit, strength=max(hit.strength, supported)), *retrieval.hits[1:]])
 
     def tracks(self) -> set[str]:

@@ -217,19 +217,20 @@ class Visits:
         )
         if visit in self._said and self._said[visit].gist == gist:
             return []
-        self._said[visit] = _Said(gist, decision.status, visit.kept)
+        look, picture = _to_keep(visit, decision)
+        self._said[visit] = _Said(gist, decision.status, look)
         time, media_time, box = visit.time, visit.state.seen, visit.state.box
         if decision.person_id and visit.evidence.looks:
             last = visit.evidence.looks[-1]
             time, media_time, box = last.time, last.media_time, last.box
         event = IdentityEvent(**self._fields(visit, decision, time), media_time=round(media_time, 3), box=box)
-        return [Announcement(event, visit.kept, None if visit.kept else visit.picture)]
+        return [Announcement(event, look, picture)]
 
     def _leave(self, visit: Visit) -> list[Announcement]:
         self._in_company.discard(visit)
         if (decision := visit.decision) is None:
             return []
-        news, seen, kept = self._announce(visit), visit.state.seen, visit.kept
+        news, seen, (kept, picture) = self._announce(visit), visit.state.seen, _to_keep(visit, decision)
         event = LeftEvent(
             **self._fields(visit, decision, visit.time),
             media_time=round(seen, 3),
@@ -239,7 +240,7 @@ class Visits:
         if kept:
             self._lessons.learn(event, kept.description)
         is_new = kept is not self._said.pop(visit).look
-        return [*news, Announcement(event, kept if is_new else None, None if kept else visit.picture)]
+        return [*news, Announcement(event, kept if is_new else None, picture)]
 
     def _report(self, up: bool, reason: str | None, time: float) -> list[Announcement]:
         if up == self._up:
@@ -254,6 +255,11 @@ class Visits:
     def _heading(self, time: float) -> dict[str, Any]:
         self._seq += 1
         return {"id": new_id(), "seq": self._seq, "time": timestamp(time), "camera": self.camera, "file": self._file}
+
+
+def _to_keep(visit: Visit, decision: Decision) -> tuple[MatchedLook | None, bytes | None]:
+    """Someone who showed no face may still have had a stray look taken of them."""
+    return (None, visit.picture) if decision.reason == NO_FACE else (visit.kept, None)
 
 
 def _overlap(one: Visit, other: Visit) -> bool:
