@@ -30,6 +30,7 @@ class Decision(msgspec.Struct, frozen=True, kw_only=True):
     """Who a face is. `person` is None unless `status` is known; `reason` says why it is unclear.
 
     `ref` and `groups` are the named person's. `live` is false for a photo or a screen, and None where not judged.
+    `learned` says that the name rests on the person's recent visits as well as on their cases.
     """
 
     status: Status
@@ -43,10 +44,13 @@ class Decision(msgspec.Struct, frozen=True, kw_only=True):
     occlusion: Occlusion
     reason: str | None = None
     live: bool | None = None
+    learned: bool = False
 
     def unnamed(self) -> Self:
         """The same, but `unknown` and without anything of the named person."""
-        return msgspec.structs.replace(self, status="unknown", person=None, person_id=None, ref=None, groups=[])
+        return msgspec.structs.replace(
+            self, status="unknown", person=None, person_id=None, ref=None, groups=[], learned=False
+        )
 
 
 class Identification(Decision, frozen=True, kw_only=True):

@@ -19,7 +19,8 @@ from tests.support.site import EILEEN, GRACE
     ("strengths", "reason", "status", "person"),
     [
         ({}, None, "unknown", None),
-        ({"a": 4.9}, None, "unknown", None),
+        ({"a": 3.7}, None, "unknown", None),
+        ({"a": 4.9}, None, "unclear", None),
         ({"a": 5.0, "b": 3.9}, None, "known", "Ada"),
         ({"a": 9.0, "b": 8.5}, None, "unclear", None),
         ({"gone": 9.0, "b": 6.0}, None, "known", "Bob"),

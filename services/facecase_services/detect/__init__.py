@@ -14,7 +14,7 @@ def serve(context: Context) -> None:
 
     def stage(frame: Frame) -> Feedback:
         curious = sender.feedback.curious if sender.free() else []  # a look that is under way may settle them
-        tracked, feedback = detect.update(frame, curious)
+        tracked, feedback = detect.update(frame, curious, sender.feedback.settled)
         if tracked:
             sender.pass_on(tracked, 0 if any(track.look for track in tracked.tracks) else 0.005)
         return replace(feedback, watched=sender.feedback.watched)

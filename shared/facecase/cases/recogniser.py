@@ -73,16 +73,18 @@ class Recogniser:
         hits = [hit for hit in found.hits if self._stands(hit, vetoes)]
         similar = [hit.case for hit in found.hits if hit.resemblance >= RESEMBLANCE]
         similar += [veto.case.case_id for veto in vetoes]
-        return msgspec.structs.replace(found, hits=hits[:CANDIDATES]), similar
+        ruled_out = max((hit.strength for hit in found.hits if hit not in hits and self._person(hit.owner)), default=0)
+        return msgspec.structs.replace(found, hits=hits[:CANDIDATES], ruled_out=ruled_out), similar
 
     def _stands(self, hit: Hit, vetoes: list[Veto]) -> bool:
         if (person := self._person(hit.owner)) is None:
             return False
         return not any(veto.resemblance >= hit.resemblance and veto.is_against(person) for veto in vetoes)
 
-    def decide(self, retrieval: Retrieval) -> Decision:
+    def decide(self, retrieval: Retrieval, needed: float | None = None) -> Decision:
+        """`needed` replaces `needed_strength`."""
         names = {hit.owner: person.name for hit in retrieval.hits if (person := self._person(hit.owner))}
-        decision = decide(retrieval, names, self.needed_strength(), self.method.name)
+        decision = decide(retrieval, names, self.needed_strength() if needed is None else needed, self.method.name)
         named = self._people.get(decision.person_id or "")
         return msgspec.structs.replace(decision, ref=named.ref, groups=list(named.groups)) if named else decision
 

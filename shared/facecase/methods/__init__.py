@@ -53,6 +53,8 @@ class Retrieval(msgspec.Struct, frozen=True):
     hits: list[Hit]
     occlusion: Occlusion
     reason: str | None = None
+    ruled_out: float = 0.0
+    """The strength of the best hit that was left out because of a review."""
 
 
 class Describer(Protocol):

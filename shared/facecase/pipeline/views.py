@@ -6,12 +6,14 @@ from facecase.events import Box, Decision
 
 
 class TrackView(msgspec.Struct, frozen=True):
-    """A face in view. `landmarks` are in source pixels, and `decision` is None until the track is decided."""
+    """Someone in view. `landmarks` are in source pixels, and empty while the face does not show. `decision` is None
+    until the visit is decided."""
 
     track: str
     box: Box
     landmarks: list[tuple[float, float]]
     decision: Decision | None
+    body: Box | None = None
 
 
 class FrameCounts(msgspec.Struct):

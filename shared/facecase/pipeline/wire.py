@@ -150,13 +150,15 @@ class TrackedFrame(msgspec.Struct):
 class Feedback(msgspec.Struct, frozen=True):
     """A stage's answer to each message, which passes upstream.
 
-    `match` names the cameras whose preview is `watched`, and the tracks that it is `curious` to see again. `detect`
-    adds boxes of the camera that asked: `wanted` at once, and `followed` whenever anything in them moves.
-    `shown` boxes come with the next sample and are not searched for faces: they are for bodies and the photo check.
+    `match` names the cameras whose preview is `watched`, the tracks that it is `curious` to see again, and those whose
+    name is `settled`. `detect` adds boxes of the camera that asked: `wanted` at once, and `followed` whenever anything
+    in them moves. `shown` boxes come with the next sample and are not searched for faces: they are for bodies and the
+    photo check.
     """
 
     watched: list[str] = []
     curious: list[str] = []
+    settled: list[str] = []
     wanted: list[Box] = []
     followed: list[Box] = []
     shown: list[Box] = []

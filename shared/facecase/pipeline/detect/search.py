@@ -1,6 +1,7 @@
 """Detect's logic for one camera: find the people in a frame, follow them, and say what is new."""
 
 import math
+from collections.abc import Collection
 
 import numpy as np
 
@@ -47,15 +48,18 @@ class FaceSearch:
         self._wants_whole_frame = True
         self._told: TrackedFrame | None = None
 
-    def update(self, frame: Frame, curious: list[str]) -> tuple[TrackedFrame | None, Feedback]:
-        """The first is None where it would say nothing new. `curious` holds the tracks that `match` asks about."""
+    def update(
+        self, frame: Frame, curious: list[str], settled: Collection[str] = ()
+    ) -> tuple[TrackedFrame | None, Feedback]:
+        """The first is None where it would say nothing new. `curious` and `settled` are those of `Feedback`."""
         time, searched = frame.stamp.media_time, frame.searched_regions()
         found = self._follow_faces(searched, frame)
         moved = [] if self._wants_whole_frame else [region.box for region in searched]
         window = self._bodies.update(frame.regions, moved, time) if self._bodies else None
         self._people.update(time, self._tracker.tracks, self._bodies.tracks if self._bodies else [], window is not None)
         asked = {person.face for person in self._people.people if person.face and person.id in curious}
-        taken = self._take_looks(found, asked, frame)
+        named = {person.face for person in self._people.people if person.face and person.id in settled}
+        taken = self._take_looks(found, asked, named, frame)
         for track, liveness in self._liveness.items():
             if track in taken:
                 liveness.looked(time)
@@ -84,7 +88,9 @@ class FaceSearch:
             self._liveness = {track: self._liveness.get(track) or Liveness(track, check, size) for track in self._looks}
         return {track: region for track, (region, _) in zip(tracks, found, strict=True)}
 
-    def _take_looks(self, found: dict[Track, Picture], asked: set[Track], frame: Frame) -> dict[Track, Look]:
+    def _take_looks(
+        self, found: dict[Track, Picture], asked: set[Track], named: set[Track], frame: Frame
+    ) -> dict[Track, Look]:
         """Those who have waited longest come first."""
         taken: dict[Track, Look] = {}
         for track in sorted(
@@ -94,7 +100,9 @@ class FaceSearch:
             has_room = len(taken) < _MOST_LOOKS_A_FRAME and _shows(
                 region, grown(box, box[2] * 0.15), frame.stamp.scope.size
             )
-            if has_room and (look := self._looks[track].take(region, frame.stamp.media_time, track in asked)):
+            if has_room and (
+                look := self._looks[track].take(region, frame.stamp.media_time, track in asked, track in named)
+            ):
                 taken[track] = look
         return taken
 

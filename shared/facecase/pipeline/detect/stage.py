@@ -1,6 +1,7 @@
 """The detect stage for any number of cameras, without sockets: regions in, tracks and their best faces out."""
 
 import time
+from collections.abc import Collection
 
 from msgspec.structs import replace
 
@@ -28,7 +29,9 @@ class DetectStage:
         self._searches: dict[str, tuple[object, FaceSearch, OrientationCheck]] = {}
         self._scenes: dict[str, SceneChoice] | None = {} if settings.retention.keeps_scenes else None
 
-    def update(self, frame: Frame, curious: list[str]) -> tuple[TrackedFrame | None, Feedback]:
+    def update(
+        self, frame: Frame, curious: list[str], settled: Collection[str] = ()
+    ) -> tuple[TrackedFrame | None, Feedback]:
         """As `FaceSearch.update`. A camera's tracks end when it goes down, reconnects or changes its shape."""
         stamp, began = frame.stamp, time.perf_counter()
         if not stamp.up:
@@ -39,7 +42,9 @@ class DetectStage:
             self._searches[stamp.camera] = scene, self._new_search(stamp.scope), OrientationCheck(self._detector)
         _, search, check = self._searches[stamp.camera]
         check.update(frame.searched_regions(), stamp.scope, stamp.media_time)
-        tracked, feedback = search.update(Frame(stamp, []) if check.doubts(stamp.media_time) else frame, curious)
+        tracked, feedback = search.update(
+            Frame(stamp, []) if check.doubts(stamp.media_time) else frame, curious, settled
+        )
         if frame.regions:
             stamp.stages["detect"] = time.perf_counter() - began
         return tracked, replace(feedback, orientation=check.wanted, scene=self._wants_scene(tracked))
