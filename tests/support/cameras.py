@@ -2,15 +2,24 @@
 
 import base64
 import hashlib
+import http.server
+import ipaddress
+import itertools
 import random
+import ssl
 import subprocess
 import threading
 import time
 import urllib.request
 from contextlib import contextmanager, suppress
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
 
 import av
 import yaml
+from cryptography import x509
+from cryptography.hazmat.primitives import hashes, serialization
+from cryptography.hazmat.primitives.asymmetric import ec
 
 from facecase_services.demo.rtsp import RtspServer, Session
 from tests.support.waiting import free_port, wait_until_listening
@@ -19,47 +28,77 @@ from tests.support.waiting import free_port, wait_until_listening
 class RtspCamera(RtspServer):
     """The demo's server, at another `speed`, on a given `port`, or with a `session` that misbehaves."""
 
-    def __init__(self, recording, laps=1, *, speed=1, port=0, session=Session):
+    def __init__(self, recording, laps=1, *, speed=1, host="127.0.0.1", port=0, session=Session):
         class Paced(session):
             def packets(self):
                 self.server.began = time.time()
                 return ((when / speed, packets) for when, packets in super().packets())
 
-        self._port = port
+        self._place = host, port
         super().__init__(recording, laps)
         self.RequestHandlerClass = Paced
         self.began = 0.0
         """The Unix time at which the latest client began to play."""
 
     def server_bind(self):
-        self.server_address = "127.0.0.1", self._port
+        self.server_address = self._place
         super().server_bind()
 
 
-def guarded(scheme, user, password):
-    """A session that wants Basic or Digest authentication (RFC 2617)."""
+def admits(scheme, user, password, method, given):
+    """Whether an Authorization header is right, for Basic or Digest authentication (RFC 2617)."""
 
     def md5(*parts):
         return hashlib.md5(":".join(parts).encode()).hexdigest()
 
-    def admits(method, given):
-        if scheme == "Basic":
-            return given == "Basic " + base64.b64encode(f"{user}:{password}".encode()).decode()
-        fields = urllib.request.parse_keqv_list(urllib.request.parse_http_list(given.removeprefix("Digest ")))
-        return fields.get("response") == md5(md5(user, "camera", password), "once", md5(method, fields.get("uri", "")))
+    if scheme == "Basic":
+        return given == "Basic " + base64.b64encode(f"{user}:{password}".encode()).decode()
+    fields = urllib.request.parse_keqv_list(urllib.request.parse_http_list(given.removeprefix("Digest ")))
+    return fields.get("response") == md5(md5(user, "camera", password), "once", md5(method, fields.get("uri", "")))
+
+
+def guarded(scheme, user, password):
+    """A session that wants a password. Its class lists the times of the wrong ones in `refusals`."""
 
     class Guarded(Session):
+        refusals = []
+
         def answer(self, method, url, headers):
-            if admits(method, headers.get("Authorization", "")):
+            if admits(scheme, user, password, method, headers.get("Authorization", "")):
                 return super().answer(method, url, headers)
+            if "Authorization" in headers:
+                self.refusals.append(time.time())
             return "401 Unauthorized", {"WWW-Authenticate": f'{scheme} realm="camera", nonce="once"'}, ""
 
     return Guarded
 
 
-class Missing(Session):
+def answering(status):
+    """A session that has this answer to DESCRIBE."""
+
+    class Answering(Session):
+        def answer(self, method, url, headers):
+            return (status, {}, "") if method == "DESCRIBE" else super().answer(method, url, headers)
+
+    return Answering
+
+
+Missing = answering("404 Not Found")
+
+
+class Waking(Session):
+    """Answers after 20 s, as a battery camera or a relay does."""
+
     def answer(self, method, url, headers):
-        return ("404 Not Found", {}, "") if method == "DESCRIBE" else super().answer(method, url, headers)
+        time.sleep(20 * (method == "DESCRIBE"))
+        return super().answer(method, url, headers)
+
+
+class SlowToSend(Session):
+    """Answers at once, and sends its first frame after 20 s."""
+
+    def packets(self):
+        return ((when + 20, packets) for when, packets in super().packets())
 
 
 class Silent(Session):
@@ -114,10 +153,78 @@ class WithOtherTracks(Session):
         return [*audio, *super().media(), *metadata]
 
 
+class Quiet(http.server.BaseHTTPRequestHandler):
+    def log_message(self, *_):
+        pass
+
+    def send(self, status, body, headers):
+        self.send_response(status)
+        for name, value in (headers | {"Content-Length": len(body)}).items():
+            self.send_header(name, value)
+        self.end_headers()
+        self.wfile.write(body)
+
+
 @contextmanager
-def mediamtx(program, folder, user, password):
+def http_server(handler, certificate=None, host="127.0.0.1"):
+    """Its `place` is HOST:PORT. With a `certificate` it speaks TLS."""
+    with http.server.ThreadingHTTPServer((host, 0), handler) as server:
+        if certificate:
+            context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+            context.load_cert_chain(certificate.path, certificate.key_path)
+            server.socket = context.wrap_socket(server.socket, server_side=True, do_handshake_on_connect=False)
+        server.place, server.handle_error = f"{host}:{server.server_port}", lambda *_: None
+        threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
+        try:
+            yield server
+        finally:
+            server.shutdown()
+
+
+def snapshots(jpegs, rate=15, password=None):
+    """A handler that gives the picture of the moment, and is too busy for every seventh request."""
+    began, requests = time.time(), itertools.count(1)
+
+    class Snapshots(Quiet):
+        def do_GET(self):
+            if password and not admits("Digest", "admin", password, "GET", self.headers.get("Authorization", "")):
+                self.send(401, b"", {"WWW-Authenticate": 'Digest realm="camera", nonce="once"'})
+            elif next(requests) % 7 == 0:
+                self.send(503, b"", {})
+            else:
+                self.send(200, jpegs[int((time.time() - began) * rate) % len(jpegs)], {"Content-Type": "image/jpeg"})
+
+    return Snapshots
+
+
+class Certificate:
+    """Made out to `name`, and signed by itself unless it has an `issuer`. It is valid from and to so many `days`."""
+
+    def __init__(self, path, name, *, issuer=None, is_authority=False, days=(-1, 30), address=None):
+        self.key, self.name = ec.generate_private_key(ec.SECP256R1()), x509.Name.from_rfc4514_string(f"CN={name}")
+        signer, period = issuer or self, [datetime.now(UTC) + timedelta(each) for each in days]
+        draft = x509.CertificateBuilder(signer.name, self.name, self.key.public_key(), x509.random_serial_number())
+        draft = draft.not_valid_before(period[0]).not_valid_after(period[1])
+        draft = draft.add_extension(x509.BasicConstraints(is_authority, None), True)
+        if address:
+            names = x509.SubjectAlternativeName([x509.IPAddress(ipaddress.ip_address(address))])
+            draft = draft.add_extension(names, False)
+        signed, pem = draft.sign(signer.key, hashes.SHA256()), serialization.Encoding.PEM
+        self.path, self.key_path = str(path), f"{path}.key"
+        self.fingerprint = f"sha256:{signed.fingerprint(hashes.SHA256()).hex()}"
+        path.write_bytes(signed.public_bytes(pem))
+        Path(self.key_path).write_bytes(
+            self.key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
+        )
+
+
+@contextmanager
+def mediamtx(program, folder, user, password, certificate=None, **more):
     """Yields the server's HOST:PORT. Anyone may publish, and reading takes the password."""
     port = free_port()
+    if certificate:
+        more |= {"rtspEncryption": "strict", "rtspsAddress": f"127.0.0.1:{port}"}
+        more |= {"rtspServerCert": certificate.path, "rtspServerKey": certificate.key_path}
     settings = dict.fromkeys(["rtmp", "hls", "webrtc", "srt", "api", "metrics", "pprof", "playback"], False) | {
         "logLevel": "error",
         "rtspAddress": f"127.0.0.1:{port}",
@@ -128,7 +235,7 @@ def mediamtx(program, folder, user, password):
         ],
         "paths": {"all_others": None},
     }
-    (folder / "mediamtx.yml").write_text(yaml.safe_dump(settings))
+    (folder / "mediamtx.yml").write_text(yaml.safe_dump(settings | more))
     with subprocess.Popen([program, "mediamtx.yml"], cwd=folder) as server:
         try:
             wait_until_listening(server, port)

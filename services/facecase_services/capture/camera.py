@@ -4,11 +4,13 @@ import logging
 import math
 import threading
 import time
+from contextlib import closing
 from typing import Any
 
 import av
 from msgspec.structs import replace
 
+from facecase.errors import ConfigError
 from facecase.events import new_id
 from facecase.names import printable
 from facecase.pipeline.capture.gate import Gate, preview
@@ -18,9 +20,10 @@ from facecase.settings.pipeline import Camera
 from facecase.settings.sources import source
 from facecase.vision.picture import MOST_SIDE, Picture
 from facecase_services.capture.decoder import Decoder, Moment
-from facecase_services.capture.feed import Feed
+from facecase_services.capture.failures import CameraDown, PasswordRefused, explained, retry_delay, silent
+from facecase_services.capture.feed import Arrival, Feed
 from facecase_services.capture.footage import FootageSource
-from facecase_services.capture.source import CameraDown, PasswordRefused, explained, opened
+from facecase_services.capture.source import opened
 from facecase_services.capture.substream import Substream
 from facecase_services.context import Context
 from facecase_services.link import LinkSender
@@ -30,12 +33,9 @@ log = logging.getLogger(__name__)
 _HEARTBEAT = 1.0
 _RESTING_AFTER = 0.4
 """Seconds without motion. A small face that is already in view can move in packets as small as a resting scene's."""
-_MOST_BLIND = 30.0
-
-
-def _retry_delay(failures: int, refused: bool) -> float:
-    """Seconds before the next try. Cameras lock out those who repeat a wrong password quickly."""
-    return min(0.25 * 2 ** min(failures, 10), 5.0) * (4 if refused else 1)
+_MOST_BLIND = 45.0
+_SILENT_AFTER = 10.0
+"""Seconds without a first packet, after which a camera is reported down. It is still waited for."""
 
 
 class CameraThread(threading.Thread):
@@ -50,7 +50,8 @@ class CameraThread(threading.Thread):
         self._settings = context.settings
         self._sender = LinkSender(context, "detect")
         self._counts = FrameCounts()
-        self._substream = Substream(name, camera, self.stopping) if camera.substream else None
+        self._substream: Substream | None = None
+        self._told: set[str] = set()
         self._state: tuple[bool, str | None] | None = None
         self._gate = Gate(camera)
         self._begin_connection()
@@ -73,7 +74,7 @@ class CameraThread(threading.Thread):
     def _play_file(self) -> None:
         began = time.monotonic()
         try:
-            with opened(self.origin, self.camera.hardware) as (container, stream):
+            with opened(self.origin) as (container, stream):
                 decoder = Decoder(stream, self._counts)
                 for packet in container.demux(stream):
                     if self._settings.realtime:
@@ -91,37 +92,69 @@ class CameraThread(threading.Thread):
             self._report(False, str(error))
 
     def _stay_connected(self) -> None:
-        failures, told = 0, set[str]()
+        failures = refusals = 0
         while not self.stopping.is_set():
             self._begin_connection()
-            feed = Feed(self.origin, self.camera.hardware, self._counts)
+            address = self._address()
             try:
-                with explained(self.origin):
+                with closing(Feed(self.camera, self._counts)) as feed, explained(self.origin):
                     self._follow(feed)
             except CameraDown as error:
-                feed.close()
                 if self._media_time > 5:
-                    failures, told = 0, set()
-                if str(error) not in told:
-                    told.add(str(error))
-                    log.warning("camera %s: %s. Retrying", self.name, error)
-                self._report(False, str(error))
-                failures += 1
-                until = time.monotonic() + _retry_delay(failures, isinstance(error, PasswordRefused))
+                    failures = refusals = 0
+                    self._told.clear()
+                was_refused = isinstance(error, PasswordRefused)
+                failures, refusals = failures + 1, refusals + was_refused
+                self._go_down(error)
+                until = time.monotonic() + retry_delay(failures, refusals if was_refused else 0)
                 while (left := until - time.monotonic()) > 0 and not self.stopping.is_set():
                     self._idle(min(left, _HEARTBEAT))
-            feed.close()
+                    if was_refused and self._address() != address:
+                        break
         self._report(False, "stopped")
 
+    def _address(self) -> str | None:
+        """It changes when the password file does."""
+        try:
+            return source(self.camera).address
+        except ConfigError:
+            return None
+
+    def _go_down(self, error: CameraDown) -> None:
+        if str(error) not in self._told:
+            self._told.add(str(error))
+            slowly = " slowly, so that the camera locks nobody out" if isinstance(error, PasswordRefused) else ""
+            log.warning("camera %s: %s. Retrying%s", self.name, error, slowly)
+        self._report(False, str(error))
+
     def _follow(self, feed: Feed) -> None:
+        arrival = self._first_arrival(feed)
         decoded = time.monotonic()
+        has_substream = arrival and feed.camera.substream  # only now, so that a wrong password is not tried twice
+        self._substream = Substream(self.name, feed.camera, self._gate) if has_substream else None
+        try:
+            while not self.stopping.is_set():
+                if not arrival:
+                    self._idle(0)
+                elif self._take(arrival.decoder, arrival.packet, arrival.time):
+                    decoded = arrival.time
+                if time.monotonic() - decoded > _MOST_BLIND:
+                    raise CameraDown(f"{self.origin.label} sends nothing that can be decoded: check its codec")
+                arrival = feed.next(0.5)
+        finally:
+            if self._substream:
+                self._substream.close()
+
+    def _first_arrival(self, feed: Feed) -> Arrival | None:
+        overdue = time.monotonic() + _SILENT_AFTER
         while not self.stopping.is_set():
-            if not (arrival := feed.next(0.5)):
-                self._idle(0)
-            elif self._take(arrival.decoder, arrival.packet, arrival.time):
-                decoded = arrival.time
-            if time.monotonic() - decoded > _MOST_BLIND:
-                raise CameraDown(f"{self.origin.label} sends nothing that can be decoded: check its codec")
+            if arrival := feed.next(0.5):
+                return arrival
+            if time.monotonic() > overdue:
+                overdue = math.inf
+                self._go_down(silent(self.origin))
+            self._idle(0)
+        return None
 
     def _take(self, decoder: Decoder, packet: "av.Packet[Any]", arrived: float | None) -> bool:
         """Decodes a packet or holds it, and says whether there was a frame."""

@@ -64,8 +64,11 @@ class Decoder:
         """Whether each packet gives its own frame at once. Otherwise, as with B-frames, none is held."""
         self.clip_format = ClipFormat(stream)
         self._codec = stream.codec_context
-        # FFmpeg stamps MJPEG over HTTP at 25 frames a second, whatever its rate.
-        self._tick = 0.0 if stream.container.format.name == "mpjpeg" else float(stream.time_base or 0)
+        layout = stream.container.format.name
+        self.takes_pictures = layout.endswith("_pipe") or layout.startswith("image2")
+        """Whether the source is a picture, and no video."""
+        # FFmpeg stamps pictures and MJPEG over HTTP at 25 frames a second, whatever their rate.
+        self._tick = 0.0 if self.takes_pictures or layout == "mpjpeg" else float(stream.time_base or 0)
         self._clock = Clock(1 / float(stream.guessed_rate or 25))
         self._counts = counts
         self._pixel_shape = stream.sample_aspect_ratio

@@ -3,15 +3,19 @@
 import queue
 import threading
 import time
+from contextlib import closing
 from dataclasses import dataclass
 from typing import Any
 
 import av
 
+from facecase.errors import FacecaseError
 from facecase.pipeline.views import FrameCounts
-from facecase.settings.sources import Source
+from facecase.settings.pipeline import Camera
+from facecase.settings.sources import source
+from facecase_services.capture.connection import located, packets
 from facecase_services.capture.decoder import Decoder
-from facecase_services.capture.source import CameraDown, opened
+from facecase_services.capture.failures import CameraDown
 
 _MOST_LAG = 1.0
 _MOST_WAITING = 2000
@@ -28,12 +32,14 @@ class Arrival:
 class Feed:
     """One connection. When its reader falls a second behind, packets are dropped up to the next key frame."""
 
-    def __init__(self, origin: Source, hardware: str | None, counts: FrameCounts) -> None:
+    def __init__(self, camera: Camera, counts: FrameCounts) -> None:
+        self.camera = camera
+        """Once packets arrive, an ONVIF camera has the addresses of its streams here."""
         self._counts = counts
         self._arrivals: queue.SimpleQueue[Arrival | CameraDown] = queue.SimpleQueue()
         self._closed = False
         self._skipping = False
-        threading.Thread(target=self._read, args=(origin, hardware), daemon=True).start()
+        threading.Thread(target=self._read, daemon=True).start()
 
     def next(self, seconds: float) -> Arrival | None:
         """None where nothing usable came in time. Raises `CameraDown` once the connection has ended."""
@@ -54,17 +60,18 @@ class Feed:
     def close(self) -> None:
         self._closed = True
 
-    def _read(self, origin: Source, hardware: str | None) -> None:
-        ending = CameraDown(f"{origin.label} ended the stream")
+    def _read(self) -> None:
+        ending = CameraDown("the stream could not be read")
         try:
-            with opened(origin, hardware) as (container, stream):
-                decoder = Decoder(stream, self._counts)
-                for packet in container.demux(stream):
+            self.camera = located(self.camera)
+            origin = source(self.camera)
+            with closing(packets(origin, self._counts)) as arriving:
+                for decoder, packet in arriving:
                     if self._closed or self._arrivals.qsize() > _MOST_WAITING:
                         break
-                    if packet.size:
-                        self._arrivals.put(Arrival(packet, decoder, time.monotonic()))
-        except CameraDown as error:
-            ending = error
+                    self._arrivals.put(Arrival(packet, decoder, time.monotonic()))
+            ending = CameraDown(f"{origin.label} ended the stream")
+        except FacecaseError as error:
+            ending = error if isinstance(error, CameraDown) else CameraDown(str(error))
         finally:
             self._arrivals.put(ending)

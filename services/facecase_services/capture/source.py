@@ -1,8 +1,9 @@
-"""Opens cameras and files with PyAV. Its errors hold the URL with its password, so none of them leaves this module."""
+"""Opens cameras and files with PyAV. Everything here raises `CameraDown`."""
 
+import os
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from typing import Any
 
 import av
@@ -10,36 +11,29 @@ from av.codec.hwaccel import HWAccel
 from av.container import InputContainer
 from av.video.stream import VideoStream
 
-from facecase.errors import Unavailable
-from facecase.settings.pipeline import Camera
-from facecase.settings.sources import Source, source
+from facecase.settings.sources import Source
+from facecase_services.capture.failures import CameraDown, NoVideo, explained
+from facecase_services.capture.network import TIMEOUT, reach, tls_options
 
-TIMEOUT = 5.0
+FIRST_FRAME_WITHIN = 45.0
+"""Seconds. A battery camera must wake up, and a relay must connect to its own source."""
 
-_STREAM_OPTIONS = {
-    "rtsp_transport": "tcp",
-    "allowed_media_types": "video",
-    "analyzeduration": "100000",
-    "fpsprobesize": "0",
-    "reorder_queue_size": "0",
+_STREAM_OPTIONS = {"allowed_media_types": "video", "analyzeduration": "100000", "fpsprobesize": "0"}
+_TRANSPORTS = {
+    "tcp": {"rtsp_transport": "tcp", "reorder_queue_size": "0"},
+    "udp": {"rtsp_transport": "udp", "buffer_size": str(4 << 20)},
 }
 
 _LENIENT: dict[str, Any] = {"metadata_errors": "replace"} if av.__version__.startswith("18.") else {}
 """PyAV 18 fails on a title that is not UTF-8, and PyAV 19 has no such argument."""
 
 
-class CameraDown(Unavailable):
-    """A source cannot be read. The message is safe to show."""
-
-
-class PasswordRefused(CameraDown):
-    pass
-
-
 @contextmanager
-def opened(origin: Source, hardware: str | None = None) -> Iterator[tuple[InputContainer, VideoStream]]:
+def opened(origin: Source) -> Iterator[tuple[InputContainer, VideoStream]]:
     """Raises `CameraDown`, also for what goes wrong inside the block."""
-    with explained(origin), _open(origin, hardware) as container:
+    with explained(origin), ExitStack() as stack:
+        tls = stack.enter_context(tls_options(origin)) if origin.is_secure else {}
+        container = stack.enter_context(_open_stream(origin, tls) if origin.kind == "stream" else _open_local(origin))
         stream = container.streams.best("video")
         if not isinstance(stream, VideoStream) or stream.codec_context is None:
             raise CameraDown(f"{origin.label} has no video that can be decoded: use H.264, H.265 or MJPEG")
@@ -47,51 +41,36 @@ def opened(origin: Source, hardware: str | None = None) -> Iterator[tuple[InputC
         yield container, stream
 
 
-@contextmanager
-def explained(origin: Source) -> Iterator[None]:
-    """Turns whatever goes wrong into `CameraDown`."""
+def _open_stream(origin: Source, tls: dict[str, str]) -> InputContainer:
+    os.environ.pop("http_proxy", None)  # FFmpeg would send the video and the password through it, for rtsps too
+    if not tls:
+        reach(origin).close()
+    address, options = origin.address, _STREAM_OPTIONS | tls
+    if origin.scheme.startswith("http") and "%" in address and ".m3u" not in address:
+        address += "#"  # FFmpeg would take "…%d….jpg" for a series of numbered files, and ask for them without end
     try:
-        yield
-    except (av.FFmpegError, OSError) as error:
-        raise _down(error, origin) from None
-    except CameraDown:
-        raise
-    except Exception as error:  # one odd camera must not take the others down
-        raise CameraDown(f"cannot read {origin.label}: {type(error).__name__}") from None
+        with explained(origin):
+            return _open(origin, address, None, options | _TRANSPORTS[origin.camera.transport or "tcp"])
+    except NoVideo:
+        if origin.camera.transport or origin.scheme != "rtsp":  # over UDP, the video of rtsps would not be encrypted
+            raise
+    return _open(origin, address, None, options | _TRANSPORTS["udp"])
 
 
-def frames(camera: Camera) -> Iterator[av.VideoFrame]:
-    """Every frame of one connection."""
-    with opened(source(camera), camera.hardware) as (container, stream):
-        yield from container.decode(stream)
+def _open_local(origin: Source) -> InputContainer:
+    if origin.kind == "file":
+        return _open(origin, origin.address, None, {"protocol_whitelist": "file"})
+    size = {"video_size": origin.camera.size} if origin.camera.size else {}
+    if sys.platform == "darwin":
+        return _open(origin, origin.address, "avfoundation", size | {"framerate": "30"})
+    return _open(origin, f"/dev/video{origin.address}" if origin.address.isdigit() else origin.address, "v4l2", size)
 
 
-def _open(origin: Source, hardware: str | None) -> InputContainer:
+def _open(origin: Source, address: str, layout: str | None, options: dict[str, str]) -> InputContainer:
+    hardware = origin.camera.hardware
     try:
         decoder = HWAccel(hardware, allow_software_fallback=False) if hardware else None
     except ValueError:
         raise CameraDown(f"this FFmpeg has no hardware decoder {hardware!r}: remove the setting") from None
-    address, layout, options = origin.address, None, {"protocol_whitelist": "file"}
-    if origin.kind == "stream":
-        options = _STREAM_OPTIONS
-    elif origin.kind == "webcam" and sys.platform == "darwin":
-        layout, options = "avfoundation", {"framerate": "30"}
-    elif origin.kind == "webcam":
-        address, layout, options = f"/dev/video{address}" if address.isdigit() else address, "v4l2", {}
-    timeout = None if origin.kind == "file" else (2 * TIMEOUT, TIMEOUT)
-    return av.open(address, "r", layout, dict(options), timeout=timeout, hwaccel=decoder, **_LENIENT)
-
-
-def _down(error: av.FFmpegError | OSError, origin: Source) -> CameraDown:
-    cause = error.strerror or type(error).__name__
-    if origin.kind != "stream":
-        return CameraDown(f"cannot read {origin.label}: {cause}")
-    if isinstance(error, av.HTTPUnauthorizedError | av.HTTPForbiddenError):
-        return PasswordRefused(
-            f"{origin.label} refused the username or password: check them (in a URL, write % as %25)"
-        )
-    if isinstance(error, av.HTTPNotFoundError | av.HTTPBadRequestError):
-        return CameraDown(f"{origin.label} has no stream at that path: check the URL")
-    if isinstance(error, av.ExitError | av.InvalidDataError | TimeoutError):
-        return CameraDown(f"{origin.label} sends no video: check the camera, and the URL's port and path")
-    return CameraDown(f"cannot read {origin.label}: {cause}. Check the URL, and that the camera is on")
+    timeout = None if origin.kind == "file" else (FIRST_FRAME_WITHIN, TIMEOUT)
+    return av.open(address, "r", layout, options, timeout=timeout, hwaccel=decoder, **_LENIENT)

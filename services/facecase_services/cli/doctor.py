@@ -21,8 +21,10 @@ def doctor_command(settings: Settings, sources: tuple[str, ...], seconds: int | 
 
     Have someone walk past the cameras meanwhile: it then says whether faces there are large and sharp enough. Without
     a SOURCE, it checks the cameras of the config file and of the page. It stores nothing that it sees.
+
+    For a camera that has had visits, it also judges their faces' size, sharpness, angle and light.
     """
-    from facecase_services.doctor import check_all
+    from facecase_services.doctor.checks import check_all
 
     code = 0
     for finding in check_all(with_cameras(settings, sources), not sources, seconds):

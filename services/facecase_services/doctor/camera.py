@@ -1,6 +1,7 @@
 """Watches one camera for a while, and judges its stream and the faces in it."""
 
 import contextlib
+import math
 import statistics
 import time
 from collections import Counter
@@ -8,24 +9,21 @@ from dataclasses import dataclass
 
 from facecase.errors import FacecaseError
 from facecase.methods.examiner import Examiner
+from facecase.pipeline.capture.gate import Gate
+from facecase.pipeline.detect.upright import OrientationCheck
+from facecase.pipeline.wire import Feedback
 from facecase.settings.pipeline import Camera
 from facecase.settings.sources import source
-from facecase.tracking.scope import Scope
+from facecase.vision.detector import Detector
 from facecase.vision.photos import read_photo
+from facecase.vision.picture import Picture
 from facecase.vision.quality import assess
-from facecase_services.capture.source import frames
+from facecase_services.capture.connection import moments
 from facecase_services.doctor.finding import Finding
-
-_USUAL_STEP = 0.04
-"""Seconds between two frames whose times are missing, or jump."""
+from facecase_services.doctor.mounting import REMEDIES
 
 _LOOK_EVERY = 0.5
 _ENOUGH_FACES = 60
-_REMEDIES = {
-    "too small": "move the camera closer, zoom in, or use its stream of higher resolution",
-    "too blurred": "check the focus, add light, or set a faster shutter or a higher bit rate",
-    "turned away": "mount the camera at head height, facing the way that people come",
-}
 
 
 @dataclass(frozen=True)
@@ -34,35 +32,58 @@ class _Seen:
     flaw: str | None
 
 
-def check_camera(name: str, camera: Camera, examiner: Examiner | None, seconds: int | None) -> list[Finding]:
-    """Without an examiner, only the stream is judged."""
-    seen: list[_Seen] = []
-    steps: list[float] = []
-    size, previous, elapsed, next_look = (0, 0), None, 0.0, 0.0
+class _Survey:
+    """The faces of one camera, in the picture as `run` would turn and stretch it."""
+
+    def __init__(self, camera: Camera, examiner: Examiner | None, detector: Detector | None) -> None:
+        self.gate, self.seen = Gate(camera), list[_Seen]()
+        self.corrected = False
+        self._examiner, self._check = examiner, OrientationCheck(detector) if detector else None
+        self._next_look = 0.0
+
+    def take(self, picture: Picture, time: float) -> None:
+        wanted = self._check.wanted if self._check else None
+        regions = self.gate.regions(picture, time, Feedback(orientation=wanted))
+        if wanted:
+            self.corrected, self._check, self.seen = True, None, []
+        if self._check:
+            self._check.update(regions, self.gate.scope, time)
+        if self._examiner and time >= self._next_look:
+            self._next_look, least_width = time + _LOOK_EVERY, self._examiner.method.least_width
+            faces = self._examiner.faces(read_photo(self.gate.picture.bgr()))
+            self.seen += [_Seen(found.width, assess(found.face, least_width).reason) for found in faces]
+
+
+def check_camera(
+    name: str, camera: Camera, examiner: Examiner | None, detector: Detector | None, seconds: int | None
+) -> list[Finding]:
+    """Without an examiner and a detector, only the stream is judged."""
+    survey, frames, elapsed, began = _Survey(camera, examiner, detector), 0, 0.0, math.inf
     try:
         origin = source(camera)
         span = seconds or (120 if origin.kind == "file" else 10)
-        began = time.monotonic()
-        with contextlib.closing(frames(camera)) as stream:  # type: ignore[type-var]
-            for frame in stream:
-                step = 0 if frame.time is None or previous is None else frame.time - previous
-                steps.append(step if 0 < step < 5 else _USUAL_STEP)
-                size, previous, elapsed = (frame.width, frame.height), frame.time, elapsed + steps[-1]
-                if examiner and elapsed >= next_look:
-                    next_look = elapsed + _LOOK_EVERY
-                    for found in examiner.faces(read_photo(frame.to_ndarray(format="bgr24"))):
-                        seen.append(_Seen(found.width, assess(found.face, examiner.method.least_width).reason))
+        with contextlib.closing(moments(camera)) as stream:
+            for decoder, moment in stream:
+                frames, elapsed, began = frames + 1, moment.time, min(began, time.monotonic())
+                if survey.gate.is_due(elapsed, Feedback()):
+                    survey.take(decoder.picture(moment.frame), elapsed)
                 late = origin.kind != "file" and time.monotonic() - began > 3 * span
-                if elapsed >= span or late or len(seen) >= _ENOUGH_FACES:
+                if elapsed >= span or late or len(survey.seen) >= _ENOUGH_FACES:
                     break
     except FacecaseError as error:
         return [Finding("stream", "failed", str(error), name)]
-    if not steps:
+    if not frames:
         return [Finding("stream", "failed", f"{origin.label} sends no frames", name)]
-    rate = f" at {len(steps) / elapsed:.0f} frames a second"
-    findings = [Finding("stream", "ok", f"{origin.label}, {size[0]}x{size[1]}{rate}", name)]
+    scope, rate = survey.gate.scope, f" at {(frames - 1) / elapsed:.0f} frames a second" if elapsed else ""
+    findings = [Finding("stream", "ok", f"{origin.label}, {scope.size[0]}x{scope.size[1]}{rate}", name)]
+    if survey.corrected:
+        settings = [f"rotate = {scope.orientation.rotate}"] * (camera.rotate is None)
+        width, height = scope.size
+        settings += [f'aspect = "{width}:{height}"'] * (scope.orientation.stretch != 1)
+        detail = f"its picture must be {scope.orientation}. `run` does that once it has seen a face"
+        findings.append(Finding("picture", "warning", f"{detail}, or at once with {' and '.join(settings)}", name))
     if examiner:
-        findings.append(_judge(name, seen, Scope(size, camera.zones, camera.min_face).least_face))
+        findings.append(_judge(name, survey.seen, scope.least_face))
     return findings
 
 
@@ -75,7 +96,7 @@ def _judge(name: str, seen: list[_Seen], least_searched: float) -> Finding:
     summary = f"{len(good)} of {len(seen)} are large and sharp enough, and the typical one is {typical:.0f} px wide"
     if 3 * len(good) < len(seen):
         flaw = Counter(each.flaw.partition(":")[0] for each in seen if each.flaw).most_common(1)[0][0]
-        remedy = f": {_REMEDIES[flaw]}" if flaw in _REMEDIES else ""
+        remedy = f": {REMEDIES[flaw]}" if flaw in REMEDIES else ""
         return Finding("faces", "warning", f"{summary}. The others are mostly {flaw}{remedy}", name)
     if (usual := statistics.median(good)) < least_searched:
         remedy = f"`run` looks for faces from {least_searched:.0f} px: set this camera's min_face to {usual * 0.8:.0f}"

@@ -1,5 +1,6 @@
 """What a camera's `url` means, and how to speak of it without giving its password away."""
 
+import json
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -9,10 +10,13 @@ from urllib.parse import quote, unquote
 from facecase.errors import ConfigError
 from facecase.settings.pipeline import Camera
 
-_SCHEMES = ("rtsp", "rtsps", "http", "https", "rtmp", "rtmps")
+_PORTS = {"rtsp": 554, "rtsps": 322, "onvif": 80, "http": 80, "https": 443, "rtmp": 1935, "rtmps": 443}
 _URL = re.compile(r"(?P<scheme>[A-Za-z][A-Za-z0-9+.-]*)://(?P<rest>.*)", re.DOTALL)
-_HOST = re.compile(r"(?P<host>(\[[0-9A-Fa-f:.]+\]|[\w.-]+)(:(?P<port>\d{1,5}))?)(?P<path>[/?][^\x00-\x1f]*)?")
+_HOST = re.compile(r"(?P<host>(?P<name>\[[0-9A-Fa-f:.]+\]|[\w.-]+)(:(?P<port>\d{1,5}))?)(?P<path>[/?][^\x00-\x1f]*)?")
 _WEBCAM = re.compile(r"\d{1,2}|/dev/(video\d+|v4l/.+)")
+_UNSAFE_IN_LOGIN = re.compile(r"[\x00-\x20\x7f/?#%\[\]]")
+_LONGEST_LOGIN = 127
+"""Bytes. FFmpeg cuts an RTSP login off there, so no more is escaped than must be."""
 
 
 @dataclass(frozen=True)
@@ -22,6 +26,22 @@ class Source:
     kind: Literal["stream", "webcam", "file"]
     address: str = field(repr=False)
     label: str
+    camera: Camera
+    scheme: str = ""
+    url_host: str = ""
+    port: int = 0
+    user: str = field(default="", repr=False)
+    password: str = field(default="", repr=False)
+    channel: int = 1
+    """Which of an ONVIF recorder's cameras is meant."""
+
+    @property
+    def host(self) -> str:
+        return self.url_host.strip("[]")
+
+    @property
+    def is_secure(self) -> bool:
+        return self.scheme.endswith("s")
 
 
 def source(camera: Camera, substream: bool = False) -> Source:
@@ -32,13 +52,13 @@ def source(camera: Camera, substream: bool = False) -> Source:
     if url := _URL.fullmatch(text):
         scheme = url["scheme"].lower()
         if scheme == "file":
-            return _file(unquote(url["rest"]))
-        if scheme not in _SCHEMES:
-            raise ConfigError(f"the URL must begin with one of {', '.join(f'{each}://' for each in _SCHEMES)}")
+            return _file(unquote(url["rest"]), camera)
+        if scheme not in _PORTS:
+            raise ConfigError(f"the URL must begin with one of {', '.join(f'{each}://' for each in _PORTS)}")
         return _stream(scheme, url["rest"], camera)
     if _WEBCAM.fullmatch(text):
-        return Source("webcam", text, f"webcam {text}")
-    return _file(text)
+        return Source("webcam", text, f"webcam {text}", camera)
+    return _file(text, camera)
 
 
 def is_file(camera: Camera) -> bool:
@@ -47,11 +67,11 @@ def is_file(camera: Camera) -> bool:
     return url["scheme"].lower() == "file" if (url := _URL.fullmatch(text)) else not _WEBCAM.fullmatch(text)
 
 
-def _file(text: str) -> Source:
+def _file(text: str, camera: Camera) -> Source:
     path = Path(text).expanduser()
-    if re.search(r"[@=]|^(rtsp|rtmp|http)s?:", text, re.IGNORECASE) and not path.is_file():
+    if re.search(r"[@=]|^(rtsp|rtmp|http|onvif)s?:", text, re.IGNORECASE) and not path.is_file():
         raise ConfigError("that is no file and no URL: write rtsp://USER:PASSWORD@HOST:PORT/PATH")
-    return Source("file", f"file:{path}", str(path))
+    return Source("file", f"file:{path}", str(path), camera)
 
 
 def _stream(scheme: str, rest: str, camera: Camera) -> Source:
@@ -60,10 +80,25 @@ def _stream(scheme: str, rest: str, camera: Camera) -> Source:
         raise ConfigError(f"the URL has no valid host and port: write {scheme}://USER:PASSWORD@HOST:PORT/PATH")
     user, _, password = (unquote(part) for part in login.partition(":"))
     user, password = camera.username or user, _password(camera) or password
+    channel = re.fullmatch(r"(?:/([1-9][0-9]{0,2})?|/onvif/device_service)?", parts["path"] or "")
+    if scheme == "onvif" and not channel:
+        raise ConfigError("an ONVIF address has no path: write onvif://HOST:PORT, or onvif://HOST:PORT/2 for a channel")
+    if scheme == "onvif" and password:
+        user = user or "admin"
     if password and not user:
         raise ConfigError("there is a password but no username: add one")
-    login = f"{quote(user, safe='')}:{quote(password, safe='')}@" if user else ""
-    return Source("stream", f"{scheme}://{login}{place}", f"{scheme}://{parts['host']}")  # paths hold passwords too
+    login = f"{_escaped(user).replace(':', '%3A')}:{_escaped(password)}" if user else ""
+    if scheme.startswith(("rtsp", "onvif")) and len(login.encode()) > _LONGEST_LOGIN:
+        rule = f"together they may have {_LONGEST_LOGIN - 1} bytes, and a space or any of / ? # % [ ] counts as three"
+        raise ConfigError(f"the username and password are too long for RTSP: {rule}")
+    address = f"{scheme}://{login}@{place}" if login else f"{scheme}://{place}"
+    label, port = f"{scheme}://{parts['host']}", int(parts["port"] or _PORTS[scheme])  # paths hold passwords too
+    number = int(channel[1] or 1) if channel else 1
+    return Source("stream", address, label, camera, scheme, parts["name"], port, user, password, number)
+
+
+def _escaped(text: str) -> str:
+    return _UNSAFE_IN_LOGIN.sub(lambda found: quote(found[0], safe=""), text)
 
 
 def _split_login(rest: str) -> tuple[str, str]:
@@ -79,7 +114,15 @@ def _split_login(rest: str) -> tuple[str, str]:
 def _password(camera: Camera) -> str | None:
     if camera.password_file is None:
         return camera.password
+    name = f"password_file {camera.password_file}"
     try:
-        return Path(camera.password_file).read_text(encoding="utf-8-sig").rstrip("\r\n")
-    except (OSError, UnicodeError):
-        raise ConfigError(f"password_file {camera.password_file} cannot be read as text") from None
+        with Path(camera.password_file).open("rb") as file:
+            content = file.read(4096)
+        lines = content.decode(json.detect_encoding(content)).strip().splitlines()
+    except OSError as error:
+        raise ConfigError(f"{name} cannot be read: {error.strerror}") from None
+    except UnicodeError:
+        raise ConfigError(f"{name} is not UTF-8 text: save it again as UTF-8") from None
+    if len(lines) != 1:
+        raise ConfigError(f"{name} {'has several lines' if lines else 'is empty'}: it must hold the password alone")
+    return lines[0]

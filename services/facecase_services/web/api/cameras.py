@@ -1,26 +1,17 @@
-"""This host's cameras, and who is in front of them."""
-
-import threading
-from typing import Annotated
+"""This host's cameras and who is in front of them, and the cameras of the other hosts."""
 
 import msgspec
 from fastapi import APIRouter
-from pydantic import Field
 
-from facecase.errors import Refused
 from facecase.events import Box, Decision
+from facecase.pipeline.hosts import Host, host_id, hosts
 from facecase.pipeline.views import TrackView, View
-from facecase.settings.added import added_cameras, save_cameras
-from facecase.settings.pipeline import NAME, Camera
-from facecase.settings.sources import source
-from facecase_services.web.api.answers import Body, answers, found
+from facecase.settings.added import added_cameras
+from facecase_services.web.api.answers import answers
 from facecase_services.web.site import TheSite
 from facecase_services.web.watch import LatestView
 
 router = APIRouter(prefix="/api")
-
-_MOST_ADDED = 256
-_editing = threading.Lock()
 
 
 class CameraState(msgspec.Struct):
@@ -40,13 +31,6 @@ class Present(Decision, frozen=True, kw_only=True):
     camera: str
     track: str
     box: Box
-
-
-class NewCamera(Body):
-    name: Annotated[str, Field(pattern=f"^{NAME}$")]
-    url: Annotated[str, Field(min_length=1, max_length=2000)]
-    username: str | None = None
-    password: str | None = None
 
 
 def camera_state(name: str, latest: LatestView | None, pictured: View | None = None) -> CameraState:
@@ -80,31 +64,8 @@ def who_is_in_view(site: TheSite) -> list[Present]:
     ]
 
 
-@router.post("/cameras")
+@router.get("/hosts")
 @answers
-def add_camera(site: TheSite, new: NewCamera) -> CameraState:
-    """Starts to watch a stream or a webcam, and keeps it for later runs. No answer ever holds its URL or password."""
-    camera = Camera(new.url, new.username or None, new.password or None)
-    if source(camera).kind == "file":  # a token must not open this machine's files
-        raise Refused("the address must be a stream's, such as rtsp://192.168.1.20/stream, or a webcam's number")
-    with _editing:
-        added = added_cameras(site.settings)
-        if new.name in site.cameras():
-            raise Refused(f"there is a camera named {new.name} already")
-        if len(added) >= _MOST_ADDED:
-            raise Refused(f"at most {_MOST_ADDED} cameras can be added here: list further ones in the config file")
-        site.watch.expect_camera()
-        save_cameras(site.settings, added | {new.name: camera})
-    return CameraState(new.name, removable=True)
-
-
-@router.delete("/cameras/{name}")
-@answers
-def remove_camera(site: TheSite, name: str) -> None:
-    """Stops watching a camera that was added here. Its visits stay."""
-    if name in site.settings.cameras:
-        raise Refused(f"{name} comes from the command line or the config file: remove it there")
-    with _editing:
-        added = added_cameras(site.settings)
-        found(added.pop(name, None), "camera")
-        save_cameras(site.settings, added)
+def other_hosts(site: TheSite) -> list[Host]:
+    """The other hosts that use this Redis, with their cameras' health. One that stops in order is not listed."""
+    return [host for host in hosts(site.base) if host.host_id != host_id(site.settings)]
