@@ -31,7 +31,7 @@ def check_all(settings: Settings, with_added: bool, seconds: int | None) -> Iter
         yield Finding("models", "ok", f"the {settings.method} method finds and describes a test face")
     except FacecaseError as error:
         yield Finding("models", "failed", str(error))
-    if shortfall := models.shortfall(settings):
+    if examiner and (shortfall := models.shortfall(settings)):
         yield Finding("models", "warning", shortfall)
     try:
         yield from _check_base(settings)

@@ -24,6 +24,7 @@ from facecase_services.web.site import Site, TheSite, You
 router = APIRouter(prefix="/api")
 
 _MOST_ADDED = 256
+_SHOWN_AS_SET = set(Camera.__struct_fields__) - {"substream"}
 _editing, _searching = threading.Lock(), threading.Lock()
 
 _Polygon = list[tuple[float, float]]
@@ -45,6 +46,7 @@ class CameraChanges(Body):
     fingerprint: str | None = None
     bodies: bool | None = None
     photo_check: bool | None = None
+    clips: bool | None = None
 
 
 class NewCamera(CameraChanges):
@@ -75,6 +77,7 @@ class CameraSettings(msgspec.Struct):
     fingerprint: str | None
     bodies: bool
     photo_check: bool
+    clips: bool
     orientation: Orientation | None
 
 
@@ -106,7 +109,7 @@ def add_camera(site: TheSite, you: You, new: NewCamera) -> CameraState:
             raise Refused(f"there is a camera named {new.name} already")
         if len(added) >= _MOST_ADDED:
             raise Refused(f"at most {_MOST_ADDED} cameras can be added here: list further ones in the config file")
-        log_change(site.base, "add camera", new.name, you.name)
+        log_change(site.base, "add-camera", new.name, you.name)
         site.watch.expect_camera()
         save_cameras(site.settings, added | {new.name: camera})
     return CameraState(new.name, removable=True)
@@ -127,7 +130,7 @@ def change_camera(site: TheSite, you: You, name: str, changes: CameraChanges) ->
         old = _added(site, name)
         new = _changed(old, changes)
         if changed := [each for each in Camera.__struct_fields__ if getattr(old, each) != getattr(new, each)]:
-            log_change(site.base, "change camera", f"{name} ({', '.join(changed)})", you.name)
+            log_change(site.base, "change-camera", f"{name} ({', '.join(changed)})", you.name)
             save_cameras(site.settings, added_cameras(site.settings) | {name: new})
     return _shown(site, name, new)
 
@@ -138,7 +141,7 @@ def remove_camera(site: TheSite, you: You, name: str) -> None:
     """Stops watching a camera that was added here. Its visits stay."""
     with _editing:
         _added(site, name)
-        log_change(site.base, "remove camera", name, you.name)
+        log_change(site.base, "remove-camera", name, you.name)
         save_cameras(site.settings, {key: each for key, each in added_cameras(site.settings).items() if key != name})
 
 
@@ -199,7 +202,6 @@ def _shown(site: Site, name: str, camera: Camera) -> CameraSettings:
     except ConfigError as error:
         raise Refused(f"camera {name}: {error}") from None
     latest = site.watch.latest_views().get(name)
-    plain = ("zones", "min_face", "rotate", "aspect", "size", "transport", "fingerprint", "bodies", "photo_check")
     return CameraSettings(
         camera=name,
         editable=name not in site.settings.cameras,
@@ -207,5 +209,9 @@ def _shown(site: Site, name: str, camera: Camera) -> CameraSettings:
         substream=small[0].label if small else None,
         has_password=bool(origin.password),
         orientation=latest.view.orientation if latest and latest.view.up else None,
-        **{setting: getattr(camera, setting) for setting in plain},
+        **{
+            setting: getattr(camera, setting)
+            for setting in CameraSettings.__struct_fields__
+            if setting in _SHOWN_AS_SET
+        },
     )
