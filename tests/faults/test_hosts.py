@@ -1,6 +1,5 @@
 """Stages on two hosts, which are network namespaces joined by a virtual cable."""
 
-import os
 import shutil
 import subprocess
 import sys
@@ -11,9 +10,10 @@ import pytest
 from facecase_services.demo import KNOWN
 from facecase_services.demo.clip import write_clip
 from tests.support.footage import RATE, visit
+from tests.support.lan import ADDRESSES, lan
 from tests.support.running import Running
 
-GATE, HALL = "10.77.0.1", "10.77.0.2"
+GATE, HALL = ADDRESSES
 
 CAMERA = """
 import sys, time
@@ -35,22 +35,8 @@ print("heard" if socket.poll(int(sys.argv[3])) else "nothing")
 @pytest.fixture
 def hosts(program):
     """For each host, the words that run a command on it."""
-    ip, names = program("ip"), [f"facecase-{os.getpid()}-{host}" for host in ("gate", "hall")]
-    try:
-        if any(subprocess.run([ip, "netns", "add", name], capture_output=True).returncode for name in names):
-            pytest.skip("making network namespaces takes root")
-        commands = [f"-n {names[0]} link add cable type veth peer name cable netns {names[1]}"]
-        for name, address in zip(names, (GATE, HALL), strict=True):
-            commands += [
-                f"-n {name} {each}"
-                for each in (f"addr add {address}/24 dev cable", "link set cable up", "link set lo up")
-            ]
-        for command in commands:
-            subprocess.run([ip, *command.split()], check=True)
-        yield [[ip, "netns", "exec", name] for name in names]
-    finally:
-        for name in names:
-            subprocess.run([ip, "netns", "delete", name], capture_output=True)
+    with lan(program("ip")) as both:
+        yield both
 
 
 def test_a_stage_on_another_host_admits_only_listed_keys_and_outlasts_a_partition(hosts, enrolled, cli, tmp_path):

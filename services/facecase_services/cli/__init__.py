@@ -27,6 +27,7 @@ _COMMANDS = {
     "import": "archive",
     "audit": "audit",
     "evaluate": "evaluate",
+    "discover": "discover",
     "doctor": "doctor",
     "models": "models",
     "calibrate": "calibrate",

@@ -13,7 +13,7 @@ from facecase_services.cli.options import json_option, with_settings
 @json_option
 @with_settings
 def audit_command(settings: Settings, limit: int, as_json: bool) -> None:
-    """Show who changed what in the case base, by id, the latest last."""
+    """Show who changed what (people and cases by id, cameras, tokens), the latest last."""
     from facecase.cases.base import open_base
     from facecase.cases.changes import audit
 
@@ -23,8 +23,15 @@ def audit_command(settings: Settings, limit: int, as_json: bool) -> None:
         for change in changes:
             click.echo(msgspec.json.encode(change))
     else:
-        rows = [(each.time, each.by, each.action, _few(each.people), _few(each.cases), each.review) for each in changes]
+        rows = [
+            (each.time, each.by, _what(each.action, each.subject), _few(each.people), _few(each.cases), each.review)
+            for each in changes
+        ]
         click.echo(tabulate(rows, ["time", "by", "action", "people", "cases", "review"], disable_numparse=True))
+
+
+def _what(action: str, subject: str | None) -> str:
+    return f"{action} {subject}" if subject else action
 
 
 def _few(ids: tuple[str, ...]) -> str:

@@ -2,6 +2,7 @@
 
 import click
 
+from facecase.errors import Unavailable
 from facecase.settings import Settings
 from facecase_services.cli.options import json_option, with_settings
 
@@ -34,6 +35,10 @@ def token_command(
     tokens = Tokens(settings)
     if revoke is not None:
         tokens.revoke(revoke)
+        try:
+            _log(settings, "revoke-token", revoke)
+        except Unavailable as error:  # a token that has leaked must end even now
+            click.echo(f"facecase: the audit log has no entry for this: {error}", err=True)
         click.echo(f"revoked the token of {revoke}", err=True)
     elif list_all and as_json:
         click.echo(msgspec.json.Encoder().encode_lines(tokens.holders()), nl=False)
@@ -43,7 +48,21 @@ def token_command(
     else:
         holder = OWNER if add is None else Holder(add, read_only)
         token = tokens.owner if add is None else tokens.add(holder)
+        if add is not None:
+            try:
+                _log(settings, "add-token", f"{add} (read-only)" if read_only else add)
+            except Unavailable:
+                tokens.revoke(add)
+                raise
         line = msgspec.structs.asdict(holder) | {"token": token}
         if link:
             line["link"] = sign_in_link(settings, token)
         click.echo(msgspec.json.encode(line) if as_json else line.get("link", token))
+
+
+def _log(settings: Settings, action: str, subject: str) -> None:
+    from facecase.cases.base import open_base
+    from facecase.cases.changes import log_change
+
+    with open_base(settings) as base:
+        log_change(base, action, subject)

@@ -15,6 +15,7 @@ from facecase_services.context import Context
 from facecase_services.link import LinkReceiver
 from facecase_services.match import chores
 from facecase_services.match.cameras import RECONSIDER_EVERY, Cameras
+from facecase_services.match.host import HostReporter
 from facecase_services.match.publisher import EventPublisher
 from facecase_services.match.views import ViewPublisher
 
@@ -40,6 +41,9 @@ def serve(context: Context) -> None:
         chores.repeat(lambda: maintenance.work(LONGEST_BLOCK), context.stopping)
         chores.repeat(lambda: recall.work(LONGEST_BLOCK), context.stopping)
 
+        host = HostReporter(context, base, views.latest)
+        chores.repeat(host.report, context.stopping)
+
         cameras = Cameras(recogniser, lessons, publisher, views, base)
         while not context.stopping.is_set() and not publisher.unheard:
             context.beat()
@@ -47,6 +51,7 @@ def serve(context: Context) -> None:
             cameras.reconsider()
             cameras.close_silent(_SILENCE, "no word from its capture")
         cameras.close_silent(0, "stopped")
+        host.sign_off()
         try:
             views.close()
         finally:

@@ -22,6 +22,7 @@ log = logging.getLogger(__name__)
 class ViewPublisher:
     def __init__(self, context: Context, extent: tuple[float, float, float, float]) -> None:
         self._socket = context.sockets.listen("views", sndhwm=32, maxmsgsize=1024)
+        self.latest: dict[str, View] = {}
         self._extent = extent
         self._draw = context.settings.draw
         self._topics: set[bytes] = set()
@@ -49,7 +50,9 @@ class ViewPublisher:
             delay=delay,
             bad_messages=stamp.bad_messages,
             failing=stamp.failing,
+            orientation=stamp.scope.orientation,
         )
+        self.latest[stamp.camera] = view
         self._publish(view_topic(stamp.camera), view)
         if stamp.preview:
             self._publish(picture_topic(stamp.camera), msgspec.structs.replace(view, picture=stamp.preview))

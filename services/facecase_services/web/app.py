@@ -15,6 +15,7 @@ from facecase.errors import FacecaseError
 from facecase_services.web.api import (
     alerts,
     archive,
+    camera_setup,
     cameras,
     grounds,
     people,
@@ -54,7 +55,7 @@ def make_app(site: Site) -> FastAPI:
     routers = [
         module.router for module in (status, cameras, streams, visits, scenes, reviews, grounds, people, alerts, rules)
     ]
-    routers += [photos.router(site.settings.web), archive.router(site.settings.web)]
+    routers += [camera_setup.router, photos.router(site.settings.web), archive.router(site.settings.web)]
     routers.append(photos.zip_router(site.settings.web))
     routers.append(searches.router(site.settings.web))
     routers.append(roster.router(site.settings.web))

@@ -1,5 +1,7 @@
 """Reads the log of changes: newest first as the audit log, oldest first as a feed."""
 
+from facecase.cases.base import CaseBase
+from facecase.cases.edit import Edit
 from facecase.cases.records import Change
 from facecase.errors import Refused
 from facecase.store import keys
@@ -11,6 +13,15 @@ def changes_after(base: Store, after: str, count: int = 500, block: float = 0) -
     entries = base.entries(keys.CHANGES, after, count, block)
     changes = (base.parse(fields.get(b"json", b""), Change) for _, fields in entries)
     return entries[-1][0] if entries else after, list(filter(None, changes))
+
+
+def log_change(base: CaseBase, action: str, subject: str, by: str | None = None) -> None:
+    """Records a change to something that is kept outside the case base: a camera or a token."""
+
+    def work(edit: Edit) -> None:
+        edit.subject, edit.always_logged = subject, True
+
+    base.edit(action, by, work)
 
 
 def audit(base: Store, before: str | None = None, limit: int = 100) -> list[tuple[str, Change]]:

@@ -20,6 +20,7 @@ class Edit:
         self.action = action
         self.by = printable(by, 200)
         self.review: str | None = None
+        self.subject: str | None = None
         self.always_logged = False
         self.people: dict[str, None] = {}
         self._cases: dict[str, None] = {}
@@ -69,7 +70,7 @@ class Edit:
         """Logs the change, unless nothing changed."""
         if self.always_logged or self.people or self._cases:
             touched = tuple(self.people), tuple(self._cases)
-            change = Change(new_id(), self._head, now(), self.by, self.action, *touched, self.review)
+            change = Change(new_id(), self._head, now(), self.by, self.action, *touched, self.review, self.subject)
             self.pipe.setnx(keys.FORMAT, keys.FORMAT_VERSION)
             self.pipe.xadd(keys.CHANGES, {"json": msgspec.json.encode(change)})
             self.pipe.set(keys.HEAD, change.change_id)

@@ -88,6 +88,8 @@ class Change(msgspec.Struct, frozen=True, omit_defaults=True):
     people: tuple[str, ...] = ()
     cases: tuple[str, ...] = ()
     review: str | None = None
+    subject: str | None = None
+    """The camera or the token, where one of those was changed."""
 
 
 def now() -> str:

@@ -3,6 +3,7 @@
 import msgspec
 
 from facecase.events import Box, Decision
+from facecase.vision.orientation import Orientation
 
 
 class TrackView(msgspec.Struct, frozen=True):
@@ -46,6 +47,7 @@ class View(msgspec.Struct, frozen=True):
     delay: float | None
     bad_messages: dict[str, int]
     picture: bytes | None = None
+    orientation: Orientation = Orientation()
     failing: list[str] = []
 
 

@@ -23,7 +23,7 @@ function whom(people, names) {
   return [people.slice(0, NAMED).map((id, index) => [index && ", ", one(id)]), rest];
 }
 
-function row({ change_id, time, by, action, people = [], cases = [], names }) {
+function row({ change_id, time, by, action, people = [], cases = [], names, subject }) {
   return h(
     ".entry",
     { key: change_id },
@@ -32,6 +32,7 @@ function row({ change_id, time, by, action, people = [], cases = [], names }) {
       h("strong", facts(ACTIONS[action] ?? capital(action.replaceAll("-", " ")), by)),
       h(
         "small",
+        subject,
         whom(action === "merge" ? people.slice(-1) : people, names), // both ids now lead to one person
         people.length && cases.length && " · ",
         cases.length && count(cases.length, "case"),
