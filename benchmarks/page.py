@@ -78,6 +78,7 @@ def _requests(api: httpx.Client, person: str, data: Path) -> dict[str, Callable[
         "the page itself": "/",
         "status": "/api/status",
         "cameras": "/api/cameras",
+        "preview": "/api/preview",
         "metrics": "/metrics",
         "people, a page of 48": "/api/people?limit=48&offset=5000",
         "people, 1,000": "/api/people",
@@ -89,6 +90,8 @@ def _requests(api: httpx.Client, person: str, data: Path) -> dict[str, Callable[
         "visits by camera, status and time": f"/api/visits?camera=cam3&status=unknown&until={then}",
         "visits, none match": "/api/visits?camera=cam3&status=unclear",
         "one visit": f"/api/visits/{newest[0]}",
+        "a visit's review and group": f"/api/visits/{newest[0]}/review",
+        "a visit in hindsight": f"/api/visits/{newest[0]}/hindsight",
         "a visit's picture": f"/api/visits/{newest[0]}/face",
         "review queue": "/api/reviews",
         "audit log": "/api/audit",
@@ -122,7 +125,7 @@ def main() -> None:
             forget = _milliseconds(lambda _: served.api.delete(f"/api/people/{people[2].person_id}", timeout=None), 0)
         print(f"{base.count_people():,} people, {base.ask('XLEN', keys.EVENTS):,} events")
     print_table(("request", "first, ms", "median, ms", "slowest of the rest, ms", f"median / {_LIMIT_MS} ms"), rows)
-    print(f"forgetting one person, which reads every event and rewrites Redis's files: {forget / 1000:.1f} s")
+    print(f"forgetting one person, which rewrites Redis's files: {forget / 1000:.1f} s")
     sys.exit(any(median > _LIMIT_MS for _, _, median, *_ in rows))
 
 

@@ -31,7 +31,7 @@ class _Server(uvicorn.Server):
 
     @contextlib.contextmanager
     def capture_signals(self) -> Generator[None]:
-        yield  # the context has them
+        yield  # the service's context handles signals
 
     async def main_loop(self) -> None:
         context = self._site.context
@@ -46,7 +46,7 @@ class _Server(uvicorn.Server):
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
         """Gives requests a moment to finish. Uvicorn's own would also wait for idle TLS clients to say goodbye."""
-        _log.disabled = True  # of each request that is cut short
+        _log.disabled = True  # else it logs an error for each request that is cut short
         for server in self.servers:
             server.close()
         if self.server_state.tasks:

@@ -1,4 +1,4 @@
-"""What the routes work with."""
+"""What the routes share: the settings, the case base, the cameras' latest views and the photo worker."""
 
 from typing import Annotated
 
@@ -32,7 +32,7 @@ class Site:
         return list({**self.settings.cameras, **added, **heard})
 
     def condition(self) -> tuple[Counts | None, list[str]]:
-        """What the base holds, if it answers, and what keeps the pipeline from working."""
+        """The base's counts, or None if Redis does not answer, and a line for each problem of the pipeline."""
         problems = [
             f"the {process.name} process is not running" for process in self.context.processes() if not process.ready
         ]

@@ -15,7 +15,7 @@ from facecase_services.web.secret_file import create_secret
 
 
 class Holder(msgspec.Struct, frozen=True):
-    """Whoever showed a token."""
+    """The person or program that a token stands for."""
 
     name: str
     read_only: bool
@@ -67,7 +67,7 @@ class Tokens:
         return token
 
     def revoke(self, name: str) -> None:
-        """Ends a token. The owner gets a new one."""
+        """Makes a token invalid. Revoking the owner's makes a new one in its place."""
         if name == OWNER.name:
             if os.environ.get("FACECASE_TOKEN"):
                 raise Refused("the owner's token comes from FACECASE_TOKEN: change it there")

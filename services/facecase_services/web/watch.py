@@ -70,14 +70,14 @@ class Watch:
         self.expect_camera()
 
     def expect_camera(self) -> None:
-        """Allows a first camera the time to connect, or to give up."""
+        """Delays `is_silent`, so that a camera that was just added has time to connect or fail."""
         self._due = time.monotonic() + 2 * _SILENCE
 
     def is_silent(self) -> bool:
         return time.monotonic() > self._due
 
     def latest_views(self) -> dict[str, LatestView]:
-        """The cameras that were heard of lately."""
+        """The latest view of each camera that has sent one in the last `_SILENCE` seconds."""
         now = time.monotonic()
         return {name: latest for name, latest in self._latest.copy().items() if now - latest.heard < _SILENCE}
 

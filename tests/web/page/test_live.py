@@ -1,5 +1,6 @@
 import contextlib
 import threading
+import time
 
 import pytest
 from playwright.sync_api import expect
@@ -83,6 +84,22 @@ def test_a_frozen_camera_is_stale_before_it_counts_as_down(browser, watching):
         finally:
             _flowing.set()
         expect_live(page)
+
+
+def test_a_picture_is_sent_once_and_none_is_made_after_the_last_request(watching):
+    def preview(**params):
+        answer = watching.api.get("/api/preview", params=params).json()
+        return answer["cameras"][0] | {"next": answer["next"]}
+
+    eventually(lambda: preview()["state"]["picture"])
+    repeated = eventually(lambda: (again := preview(after=preview()["next"]))["unchanged"] and again)
+    assert repeated["state"]["picture"] is None
+
+    def after_a_pause():
+        time.sleep(3.5)
+        return not (late := preview(after=repeated["next"]))["state"]["picture"] and not late["unchanged"]
+
+    eventually(after_a_pause)
 
 
 def test_more_live_windows_than_connections_starve_no_request(browser, watching):

@@ -144,7 +144,7 @@ def test_people_are_managed_by_touch_on_a_phone(browser, web, web_base):
     one, other = add_person(web_base, "Wolfeschlegelsteinhausenbergerdorff" * 3), add_person(web_base, "Wolf")
     store(web_base, web.settings, identity(one, camera="phone"), noise_face())
     store(web_base, web.settings, identity(near=one, camera="phone"), noise_face())
-    with opened(browser, web, **PHONE) as page:
+    with opened(browser, web, color_scheme="dark", **PHONE) as page:
         for tab in ("Visits", "Review", "Live", "People"):
             page.locator(".tab", has_text=tab).tap()
             expect(page.locator("h1")).to_have_text(tab)

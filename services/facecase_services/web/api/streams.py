@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import math
 import time
 from collections.abc import AsyncGenerator, AsyncIterator
 from typing import Annotated
@@ -34,6 +35,7 @@ _readers = anyio.CapacityLimiter(_MOST_STREAMS)
 class CameraPreview(msgspec.Struct):
     state: CameraState
     age: float
+    unchanged: bool
 
 
 class Previews(msgspec.Struct):
@@ -69,7 +71,8 @@ def follow_cameras(request: Request, site: TheSite) -> Response:
 async def preview_cameras(site: TheSite, camera: str | None = None, after: float = 0) -> Previews:
     """Each camera, or one, with its picture in base64 and the `age` of its last frame in seconds.
 
-    Pictures are made for as long as you keep asking. Pass `next` as `after` to get only those that are new.
+    Pictures are made for as long as you keep asking. Pass `next` as `after`, and one that you have already is left
+    out and called `unchanged`.
     """
     watch, names, shown = site.watch, site.cameras(), []
     latest_views = watch.latest_views()
@@ -77,9 +80,9 @@ async def preview_cameras(site: TheSite, camera: str | None = None, after: float
         watch.glance_at(name)
         latest = latest_views.get(name)
         state = camera_state(name, latest, watch.pictures.get(name))
-        if watch.pictured.get(name, 0) <= after <= time.time():
+        if unchanged := watch.pictured.get(name, math.inf) <= after <= time.time():
             state = msgspec.structs.replace(state, picture=None)
-        shown.append(CameraPreview(state, time.monotonic() - latest.advanced if latest else 0))
+        shown.append(CameraPreview(state, time.monotonic() - latest.advanced if latest else 0, unchanged))
     return Previews(shown, time.time())
 
 
@@ -94,7 +97,7 @@ async def _events(site: Site, after: str, follow: bool, alerts: bool) -> AsyncGe
 
 
 async def _previews(site: Site) -> AsyncGenerator[bytes]:
-    """A slow reader skips pictures, so nothing queues up behind it."""
+    """Sends only each camera's latest state, so a slow reader skips pictures and nothing queues up."""
     sent: dict[str, object] = {}
     with contextlib.ExitStack() as looking:
         while True:
@@ -115,7 +118,7 @@ def _message(value: object, entry: str | None = None) -> bytes:
 
 
 class _Stream(EventSourceResponse):
-    """Sends `messages`, which come at least once a second if only empty, for as long as the token holds."""
+    """Sends `messages` while the token is valid. They must yield once a second, if only b"", so that it is checked."""
 
     _open = 0
 

@@ -12,24 +12,24 @@ const now = () => performance.now() / 1000;
  * Returns a function that brings a camera of /api/cameras up to date, and adds its `age` and whether it is `stale`.
  */
 export function followPreviews(signal, changed, only) {
-  let [latest, after, asked] = [new Map(), undefined, undefined];
+  let [latest, after, asked, answered] = [new Map(), undefined, undefined, now()];
   async function fetchPreviews() {
     const sent = now();
     if (asked !== only()) [asked, after] = [only(), undefined];
     const answer = await get("preview", { after, camera: asked }, { seconds: 5 }).catch(() => pause(1));
     if (!answer) return;
-    const kept = ({ state, age }) => {
-      const picture = state.up && (state.picture ?? latest.get(state.camera)?.state.picture);
+    const kept = ({ state, age, unchanged }) => {
+      const picture = state.up && (unchanged ? latest.get(state.camera)?.state.picture : state.picture);
       return [state.camera, { state: { ...state, picture }, frameAt: sent - age }];
     };
-    [latest, after] = [new Map(answer.cameras.map(kept)), answer.next];
+    [latest, after, answered] = [new Map(answer.cameras.map(kept)), answer.next, sent];
     changed();
   }
   repeat(0.08, signal, fetchPreviews);
   repeat(0.25, signal, async () => changed());
   return (camera) => {
-    const { state, frameAt = now() } = latest.get(camera.camera) ?? {};
+    const { state, frameAt = answered } = latest.get(camera.camera) ?? {};
     const age = now() - frameAt;
-    return { ...camera, ...state, removable: camera.removable, age, stale: Boolean(state?.up) && age > STALE_AFTER };
+    return { ...camera, ...state, removable: camera.removable, age, stale: (state ?? camera).up && age > STALE_AFTER };
   };
 }

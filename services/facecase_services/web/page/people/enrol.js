@@ -62,7 +62,7 @@ function outcome(photo, answer) {
     : sentence(withoutRemedy(refusal?.message ?? result.note ?? "enrolled it"));
   return h(
     ".photo",
-    { key: photo.path },
+    { key: photo.picture },
     thumbnail(photo.picture),
     h(
       ".grow",
