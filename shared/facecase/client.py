@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import re
 import threading
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -18,12 +19,17 @@ from facecase.enrolling.enrolment import enroll
 from facecase.enrolling.roster.applying import Progress, apply_roster
 from facecase.enrolling.roster.files import RosterFiles, on_disk
 from facecase.enrolling.roster.report import RosterOptions, RosterReport
-from facecase.errors import Refused
+from facecase.errors import ConfigError, Refused
 from facecase.events import Identification, Status
 from facecase.host.parallel import in_order
 from facecase.methods.examiner import Examiner
+from facecase.pipeline.match.judge import CaseJudge
+from facecase.pipeline.match.lessons import Lessons
+from facecase.pipeline.match.recall import Recall
+from facecase.pipeline.match.visits import Visits
 from facecase.pipeline.stream import EventStream
 from facecase.pipeline.subscription import Subscription
+from facecase.pipeline.visit_tracker import VisitTracker
 from facecase.privacy.disclosure import disclose
 from facecase.privacy.forgetting import erase, finish_here, forget
 from facecase.privacy.searching import FaceSearch, Sought
@@ -33,6 +39,7 @@ from facecase.reviews.records import Result, Review, result, submit
 from facecase.reviews.reviewer import Reviewer
 from facecase.settings import MethodName, Settings
 from facecase.settings.loading import load_settings
+from facecase.settings.pipeline import NAME
 from facecase.vision.finding import Choice
 from facecase.vision.photos import PhotoSource, read_photo
 from facecase.visits.index import VisitIndex
@@ -130,7 +137,7 @@ class Client:
 
         `new` makes a new person of each name, even of one in use. `by` is who the audit log says did it.
         """
-        return enroll(self.base, self.examiner, photos, face, strip, by, force, new, self._recogniser)
+        return enroll(self.base, self.examiner, photos, face, strip, by, force, new, self.recogniser)
 
     def roster(
         self,
@@ -143,21 +150,35 @@ class Client:
         """Makes the people agree with a CSV or Excel file. Raises `Doubtful` for one that drops many. See roster.md."""
         files = file if isinstance(file, RosterFiles) else on_disk(Path(file))
         return apply_roster(
-            self.base, lambda: (self.examiner, self._recogniser), files, options or RosterOptions(), by, progress
+            self.base, lambda: (self.examiner, self.recogniser), files, options or RosterOptions(), by, progress
         )
 
     def identify(self, photo: PhotoSource, *, strip: bool = False) -> list[Identification]:
         """Every face in a photo, largest first. Raises `Refused` where the photo cannot be read."""
-        self._recogniser.refresh()
-        return identify(self._recogniser, self.examiner, read_photo(photo), strip)
+        self.recogniser.refresh()
+        return identify(self.recogniser, self.examiner, read_photo(photo), strip)
 
     def identify_all(
         self, photos: Iterable[PhotoSource], *, strip: bool = False
     ) -> Iterator[list[Identification] | Refused]:
         """As `identify`, on all cores, with one result or refusal for each photo."""
-        self._recogniser.refresh()
+        self.recogniser.refresh()
         examiner = self.examiner
-        return in_order(lambda photo: identify(self._recogniser, examiner, read_photo(photo), strip), photos)
+        return in_order(lambda photo: identify(self.recogniser, examiner, read_photo(photo), strip), photos)
+
+    def tracker(self, camera: str = "camera") -> VisitTracker:
+        """Turns your own frames into events. A `camera` of the config file brings its zones and other settings."""
+        return VisitTracker(self.settings, self.recogniser, self.camera_visits(camera))
+
+    def camera_visits(self, camera: str) -> Visits:
+        """The `match` stage for one camera, knowing all that a run would know now."""
+        if not re.fullmatch(NAME, camera):
+            raise ConfigError("a camera's name has only letters, digits, _ and -")
+        self.recogniser.refresh()
+        judge = CaseJudge(self.recogniser)
+        lessons = Lessons(judge, self.settings.retention.crop_hours)
+        Recall(self.base, self.recogniser, lessons).catch_up()
+        return Visits(camera, judge, lessons)
 
     def review(self, review: Review) -> Result:
         """Applies a review, whether or not a pipeline runs. One that is refused comes back with its reason."""
@@ -228,17 +249,17 @@ class Client:
 
     def hindsight(self, track: str) -> Hindsight:
         """What the cases of today say of a stored visit's face."""
-        return hindsight(self.base, self._recogniser, track)
+        return hindsight(self.base, self.recogniser, track)
 
     def refresh(self, *, load: bool = False) -> None:
         """Brings the cases in memory up to date and drops forgotten people. `load` loads them if need be."""
         if load or self._has_cases():
-            self._recogniser.refresh()
+            self.recogniser.refresh()
         if "_visit_index" in vars(self):
             self._visit_index.refresh()
 
     def _has_cases(self) -> bool:
-        return "_recogniser" in vars(self)
+        return "recogniser" in vars(self)
 
     def people(self) -> list[Person]:
         return self.base.people()
@@ -248,7 +269,7 @@ class Client:
         return Examiner(self.settings)
 
     @functools.cached_property
-    def _recogniser(self) -> Recogniser:
+    def recogniser(self) -> Recogniser:
         return Recogniser(self.base, self.settings, methods.load(self.settings))
 
     @functools.cached_property
@@ -257,8 +278,8 @@ class Client:
 
     @property
     def _face_search(self) -> FaceSearch:
-        return FaceSearch(self.base, self.settings, self._visit_index, lambda: self.examiner, lambda: self._recogniser)
+        return FaceSearch(self.base, self.settings, self._visit_index, lambda: self.examiner, lambda: self.recogniser)
 
     @functools.cached_property
     def _reviewer(self) -> Reviewer:
-        return Reviewer(self.base, self.settings, self._recogniser)
+        return Reviewer(self.base, self.settings, self.recogniser)

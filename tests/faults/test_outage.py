@@ -9,7 +9,7 @@ from facecase.pipeline.wire import Feedback, Frame
 from facecase.settings.pipeline import Camera
 from facecase_services.capture import camera as capture
 from facecase_services.context import Context
-from facecase_services.link import LinkReceiver
+from facecase_services.link import LinkReceiver, LinkSender
 from tests.support.cameras import RtspCamera
 from tests.support.waiting import free_port
 
@@ -29,7 +29,9 @@ def test_a_camera_that_is_down_for_an_hour_is_tried_steadily_and_taken_up_again(
 ):
     port, context, stamps, tries = free_port(), Context(settings), [], []
     receiver = LinkReceiver(context, "detect", Frame)
-    camera = capture.CameraThread(context, "door", Camera(f"rtsp://127.0.0.1:{port}/"))
+    camera = capture.CameraThread(
+        context.settings, LinkSender(context, "detect"), "door", Camera(f"rtsp://127.0.0.1:{port}/")
+    )
     clock = camera.stopping = Hurried()
     real_feed = capture.Feed
     monkeypatch.setattr(capture, "Feed", lambda *given: tries.append(clock.waited) or real_feed(*given))

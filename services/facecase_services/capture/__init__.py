@@ -9,6 +9,7 @@ from facecase.settings.added import added_cameras
 from facecase.settings.pipeline import Camera
 from facecase_services.capture.camera import CameraThread
 from facecase_services.context import Context
+from facecase_services.link import LinkSender
 
 log = logging.getLogger(__name__)
 
@@ -43,8 +44,9 @@ def serve(context: Context) -> None:
         thread.stopping.set()
     for thread in threads.values():
         thread.join(3)
-    if only_files and (failed := [name for name, thread in threads.items() if thread.failed]):
-        raise Refused(f"{len(failed)} of {len(threads)} files could not be read")
+    failures = {name: thread.failure for name, thread in threads.items() if thread.failure}
+    if only_files and failures:
+        raise Refused(f"{len(failures)} of {len(threads)} files could not be read")
 
 
 def _follow_added(context: Context, threads: dict[str, CameraThread], before: dict[str, Camera]) -> dict[str, Camera]:
@@ -65,5 +67,5 @@ def _start(context: Context, threads: dict[str, CameraThread], cameras: dict[str
         except ConfigError as error:
             log.error("camera %s: %s", name, error)
         else:
-            threads[name] = CameraThread(context, name, camera)
+            threads[name] = CameraThread(context.settings, LinkSender(context, "detect"), name, camera)
             threads[name].start()

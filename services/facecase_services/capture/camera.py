@@ -4,8 +4,9 @@ import logging
 import math
 import threading
 import time
+from collections.abc import Callable
 from contextlib import closing
-from typing import Any
+from typing import Any, Protocol
 
 import av
 from msgspec.structs import replace
@@ -15,7 +16,8 @@ from facecase.events import new_id
 from facecase.names import printable
 from facecase.pipeline.capture.gate import Gate, preview
 from facecase.pipeline.views import FrameCounts
-from facecase.pipeline.wire import Frame, Stamp, framed
+from facecase.pipeline.wire import Feedback, Frame, Stamp, framed
+from facecase.settings import Settings
 from facecase.settings.pipeline import Camera
 from facecase.settings.sources import source
 from facecase.vision.picture import MOST_SIDE, Picture
@@ -25,8 +27,6 @@ from facecase_services.capture.feed import Arrival, Feed
 from facecase_services.capture.footage import FootageSource
 from facecase_services.capture.source import opened
 from facecase_services.capture.substream import Substream
-from facecase_services.context import Context
-from facecase_services.link import LinkSender
 
 log = logging.getLogger(__name__)
 
@@ -38,17 +38,30 @@ _SILENT_AFTER = 10.0
 """Seconds without a first packet, after which a camera is reported down. It is still waited for."""
 
 
+class FrameLink(Protocol):
+    """Where a camera's frames go. See `LinkSender`."""
+
+    feedback: Feedback
+
+    def send(self, frame: Frame, /) -> None: ...
+    def free(self, seconds: float = 0.0) -> bool: ...
+    def wait(self, meanwhile: Callable[[], None]) -> None: ...
+    def close(self) -> None: ...
+
+
 class CameraThread(threading.Thread):
-    def __init__(self, context: Context, name: str, camera: Camera) -> None:
+    def __init__(self, settings: Settings, link: FrameLink, name: str, camera: Camera) -> None:
         super().__init__(name=name, daemon=True)
         self.camera = camera
         self.origin = source(camera)
         self.stopping = threading.Event()
-        self.failed = False
+        self.failure: str | None = None
+        """Why a file could not be read to its end."""
+        self.bytes_read = 0
         self.turned = time.monotonic()
         """When the thread last showed that it does not hang."""
-        self._settings = context.settings
-        self._sender = LinkSender(context, "detect")
+        self._settings = settings
+        self._sender = link
         self._counts = FrameCounts()
         self._substream: Substream | None = None
         self._told: set[str] = set()
@@ -82,13 +95,15 @@ class CameraThread(threading.Thread):
                             self._idle(min(early, _HEARTBEAT))
                     if self.stopping.is_set():
                         break
+                    self.bytes_read += packet.size
                     self._take(decoder, packet, None)
             if self._state is None and not self.stopping.is_set():
                 raise CameraDown(f"{self.origin.label} holds no frame that can be decoded")
             self._report(False, "stopped" if self.stopping.is_set() else "end of file")
         except CameraDown as error:
-            log.error("camera %s: %s", self.name, error)
-            self.failed = True
+            self.failure = str(error)
+            if self.is_alive():  # whoever runs the loop in a thread of their own tells of it
+                log.error("camera %s: %s", self.name, error)
             self._report(False, str(error))
 
     def _stay_connected(self) -> None:

@@ -18,6 +18,7 @@ _COMMANDS = {
     "alerts": "alerts",
     "rules": "alerts",
     "visits": "looking_back",
+    "scan": "scan",
     "search": "looking_back",
     "people": "people",
     "review": "review",

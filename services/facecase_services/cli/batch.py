@@ -61,10 +61,10 @@ class Batch:
         self.refused += 1
         self.warn(file, reason)
 
-    def listed(self, path: Path, photos: Iterable[T]) -> list[T]:
+    def listed(self, path: Path, photos: Iterable[T], what: str = "photos") -> list[T]:
         """What a path holds. One that holds nothing is refused."""
         if not (found := list(photos)):
-            self.refuse(path, "no photos in this folder")
+            self.refuse(path, f"no {what} in this folder")
         return found
 
     def finish(self) -> None:

@@ -8,7 +8,7 @@ from facecase import events
 from facecase.cases.base import CaseBase
 from facecase.cases.recogniser import Recogniser
 from facecase.events import Event
-from facecase.pipeline.match.evidence import MatchedLook
+from facecase.pipeline.match.keeping import to_keep
 from facecase.pipeline.match.visits import Announcement
 from facecase.visits.journal import BestLook, Journal
 from facecase_services.context import Context
@@ -40,7 +40,7 @@ class EventPublisher:
             self._send(each.event)
             self._output.put(each.event)
             has_room = self._stream.backlog < _MOST_WAITING_CROPS
-            kept = (self._visit(each.look) if each.look else each.picture) if has_room else None
+            kept = to_keep(each, self._recogniser) if has_room else None
             self._stream.put((each.event, kept))
 
     def close(self) -> None:
@@ -65,11 +65,6 @@ class EventPublisher:
         self.scenes.wait()  # whoever reads the event from Redis may send its scene on
         self._journal.append(*entry)
         self._alerts.see(entry[0])
-
-    def _visit(self, look: MatchedLook) -> BestLook:
-        case = next((hit.case for hit in look.retrieval.hits), None)
-        agreement = self._recogniser.agreement(look.description, case) if case else None
-        return BestLook(look.face, look.description, self._recogniser.method.key, case, agreement)
 
     def _print(self, event: Event) -> None:
         if self._context.as_json:

@@ -7,7 +7,8 @@ from collections.abc import Callable
 from typing import IO
 
 from facecase.errors import Refused
-from facecase.vision.photos import MOST_BYTES, is_clutter
+from facecase.host.folders import is_clutter
+from facecase.vision.photos import MOST_BYTES
 
 _MOST_INFLATION = 100
 

@@ -15,6 +15,7 @@ import pillow_heif
 from PIL import Image, ImageOps, UnidentifiedImageError
 
 from facecase.errors import Refused
+from facecase.host.folders import files_under
 from facecase.vision.face import shrink
 
 MOST_PIXELS = 120_000_000
@@ -28,7 +29,6 @@ VIDEO_EXTENSION = re.compile(r"\.(mp4|m4v|mov|3gp|mkv|webm|avi|m2?ts|ts)\Z", re.
 
 _FORMATS = ("JPEG", "PNG", "GIF", "BMP", "PPM", "WEBP", "TIFF", "AVIF", "HEIF")
 _NO_MEMORY = "there is not enough free memory to read this picture: use a smaller copy"
-_CLUTTER = {"thumbs.db", "desktop.ini", "__macosx", "@eadir", "icon\r"}
 
 pillow_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
 warnings.filterwarnings("ignore", module=r"PIL\.")  # of odd metadata, and of sizes that `MOST_PIXELS` rules on
@@ -114,32 +114,16 @@ def read_file(source: str | os.PathLike[str] | bytes | Callable[[], bytes]) -> b
         raise Refused(_NO_MEMORY) from None
 
 
-def photo_files(path: Path, videos: bool = False, _above: frozenset[Path] = frozenset()) -> Iterator[Path]:
-    """The photos under a folder, in order of name, whatever their extensions. Any other path is given back as it is.
+def photo_files(path: Path, videos: bool = False) -> Iterator[Path]:
+    """As `files_under`, for photos, whatever their extensions. `videos` lists those too."""
 
-    So is a folder that cannot be listed, for `read_photo` to refuse by name. `videos` lists those too.
-    """
-    try:
-        entries = sorted(path.iterdir())
-    except OSError:
-        yield path
-        return
-    if (real := path.resolve()) in _above:  # a link back up the tree
-        return
-    for entry in entries:
-        if is_clutter(entry.name):
-            continue
-        if os.path.isdir(entry):  # noqa: PTH112 (Path.is_dir raises where it may not look)
-            yield from photo_files(entry, videos, _above | {real})
-        elif EXTENSION.search(entry.name) or (videos and VIDEO_EXTENSION.search(entry.name)) or _may_be_photo(entry):
-            yield entry
-        else:
-            log.info("skipped %r: not a photo", str(entry))
+    def is_wanted(file: Path) -> bool:
+        wanted = EXTENSION.search(file.name) or (videos and VIDEO_EXTENSION.search(file.name)) or _may_be_photo(file)
+        if not wanted:
+            log.info("skipped %r: not a photo", str(file))
+        return bool(wanted)
 
-
-def is_clutter(name: str) -> bool:
-    """Whether a file or folder is hidden, or one that an operating system leaves behind."""
-    return name.startswith(".") or name.lower() in _CLUTTER
+    return files_under(path, is_wanted)
 
 
 def _may_be_photo(path: Path) -> bool:

@@ -25,6 +25,13 @@ class Picture(msgspec.Struct, frozen=True):
     left: int = 0
     top: int = 0
 
+    @classmethod
+    def of(cls, image: np.ndarray) -> "Picture":
+        """From (height, width, 3) uint8 BGR."""
+        y, v, u = cv2.split(cv2.cvtColor(image, cv2.COLOR_BGR2YCrCb))
+        half = (y.shape[1] + 1) // 2, (y.shape[0] + 1) // 2
+        return cls(y, cv2.resize(u, half), cv2.resize(v, half), full_range=True, bt709=False)
+
     @property
     def box(self) -> Box:
         return self.left, self.top, self.y.shape[1], self.y.shape[0]

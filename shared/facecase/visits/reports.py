@@ -128,13 +128,13 @@ def local_time(moment: str) -> str:
     return datetime.fromisoformat(moment).astimezone().strftime("%Y-%m-%d %H:%M:%S")
 
 
-def cells(row: VisitLine | PersonDay, columns: Iterable[str]) -> list[str]:
+def cells(row: msgspec.Struct, columns: Iterable[str]) -> list[str]:
     """A row as text, with local times."""
     values = ((column, getattr(row, column)) for column in columns)
-    return [local_time(value) if column in _TIMES else _text(value) for column, value in values]
+    return [local_time(value) if value and column in _TIMES else _text(value) for column, value in values]
 
 
-def as_csv(rows: Iterable[VisitLine | PersonDay], columns: Iterable[str]) -> Iterator[str]:
+def as_csv(rows: Iterable[msgspec.Struct], columns: Iterable[str]) -> Iterator[str]:
     """A CSV file in pieces. Text that a spreadsheet would run as a formula gets an apostrophe in front."""
     columns = list(columns)
     for page in batches(itertools.chain([columns], (cells(row, columns) for row in rows)), _PAGE):
