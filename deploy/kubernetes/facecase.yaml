@@ -11,10 +11,6 @@ spec:
   template:
     metadata:
       labels: {app.kubernetes.io/name: facecase, app.kubernetes.io/instance: facecase}
-      annotations:
-        prometheus.io/scrape: "true"
-        prometheus.io/scheme: https
-        prometheus.io/port: "8570"
     spec:
       automountServiceAccountToken: false
       enableServiceLinks: false

@@ -103,7 +103,7 @@ def test_a_dead_service_delays_no_other_and_gets_its_message_late(base, settings
     assert good.texts()[0].endswith(" JST")
     assert [message.picture and message.picture[:2] for message in good.messages] == [b"\xff\xd8", None]
     assert [text.removeprefix("Late: ") for text in failing.texts()] == good.texts()[:1] != failing.texts()
-    assert caplog.text.count("rule known, address 2 (ntfy): it answered 503") == 1
+    assert caplog.text.count("rule known, address 2: it answered 503") == 1
     assert "c4nary" not in caplog.text
     assert "github" not in str(good.messages).lower()
 

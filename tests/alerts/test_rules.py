@@ -141,6 +141,10 @@ def test_only_a_camera_that_stays_down_fires_and_its_hours_may_begin_later():
     assert [fired for fired, _ in triggers.due(rules, NOW + 3660)] == [later]
 
 
+def test_a_rules_name_may_be_in_any_script_however_it_was_saved():
+    assert [Rule(name=name).name for name in ("Tu\u0308r\u00a0& Hof", "पिछला दरवाज़ा")] == ["Tür & Hof", "पिछला दरवाज़ा"]
+
+
 @pytest.mark.parametrize(
     ("line", "told"),
     [
@@ -153,6 +157,7 @@ def test_only_a_camera_that_stays_down_fires_and_its_hours_may_begin_later():
         ('status = ["down", "unknown"]', "no other"),
         ('timezone = "../Berlin"', "Europe/Berlin"),
         ('group = "barred"', "Did you mean groups"),
+        ('[[rules]]\nname = "in/out"', "without a slash"),
         ("cooldown = -1", "cooldown"),
         ('[[rules]]\nname = "a"', "two rules are named 'a'"),
     ],

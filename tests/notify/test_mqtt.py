@@ -197,7 +197,7 @@ def test_someone_forgotten_while_facecase_is_stopped_leaves_home_assistant(base,
         heard.clear()
         with notify("pictures = true\nlast_seen = true"):
             assert eventually(lambda: payloads(heard, sensor[bob]))[0]["name"] == "Bob last seen"
-        assert payloads(heard, sensor[ada]) == [None]
+        assert [entity and entity["name"] for entity in payloads(heard, sensor[ada])] == ["Nobody last seen", None]
         assert dict(heard)[f"{DOOR}/scene"] == blank_picture()
         assert people_at_door(heard) == [None]
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from facecase.settings.notify import Mqtt, Webhook
+from facecase.settings.rules import Rule, listed
 from facecase.store import keys
 from facecase.store.lease import Lease
 from facecase.store.store import Store, entry_time
@@ -57,8 +58,12 @@ def mqtt_bookmark(mqtt: Mqtt) -> Bookmark:
     return Bookmark("mqtt", _key(mqtt.host, Topics(mqtt).availability))
 
 
-def message_bookmark(name: str, rule: str, address: str) -> Bookmark:
-    return Bookmark(name, _key("message", rule, address))
+def message_bookmarks(rule: Rule) -> dict[str, Bookmark]:
+    """One for each of the rule's addresses."""
+    return {
+        address: Bookmark(f"rule {rule.name}, address {number}", _key("message", rule.name, address))
+        for number, address in enumerate(listed(rule.notify), 1)
+    }
 
 
 def _key(*parts: object) -> str:

@@ -59,7 +59,9 @@ class LastSeen:
         names = {person.person_id: person.name for person in self._base.people()} if self._mqtt.last_seen else {}
         noted = set(self._base.texts("SMEMBERS", self._memory))
         for person_id in noted - names.keys():
-            self._publish(self._topics.person_config(person_id), b"")
+            # Home Assistant keeps a removed entity's last state on its disk, with the name that it then had.
+            for entity in (msgspec.json.encode(person_entity(self._mqtt, person_id, "Nobody")), b""):
+                self._publish(self._topics.person_config(person_id), entity)
             self._base.ask("SREM", self._memory, person_id)
         if new := names.keys() - noted:
             self._base.ask("SADD", self._memory, *new)

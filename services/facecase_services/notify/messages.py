@@ -14,7 +14,7 @@ from facecase.events import Alert, CameraAlert, Event
 from facecase.settings import Settings
 from facecase.settings.rules import Rule, listed
 from facecase.store.store import Store
-from facecase_services.notify.bookmarks import message_bookmark
+from facecase_services.notify.bookmarks import message_bookmarks
 from facecase_services.notify.pictures import Pictures, blank_picture
 from facecase_services.notify.relay import Deferred, Relay
 
@@ -119,7 +119,6 @@ class _Recipient:
         self.rule, self._service = rule, MessageService(rule, address)
         self._pictures, self._own_cameras = pictures, own_cameras
         self._deferred = "", 0.0
-        self.name = f"rule {rule.name}, {self._service.label}"
 
     def tend(self) -> None:
         pass
@@ -177,7 +176,7 @@ class MessageRelays:
             log.error("%s", error)
             self._unusable.add((rule.name, address))
             return
-        relay = Relay(self._base, recipient, message_bookmark(recipient.name, rule.name, address))
+        relay = Relay(self._base, recipient, message_bookmarks(rule)[address])
         stopping = threading.Event()
         thread = threading.Thread(target=relay.run, args=(stopping,), daemon=True)
         thread.start()

@@ -5,7 +5,7 @@ from msgspec.structs import replace
 
 from facecase.cases.base import CaseBase
 from facecase.errors import Refused
-from facecase.names import printable
+from facecase.names import clean_name, printable
 from facecase.settings import Settings
 from facecase.settings.added import added_cameras
 from facecase.settings.rules import MOST_RULES, Rule, listed
@@ -22,7 +22,7 @@ def rules_in_force(base: CaseBase, settings: Settings) -> list[Rule]:
 
 def find_rule(base: CaseBase, settings: Settings, name: str) -> Rule:
     for rule in rules_in_force(base, settings):
-        if rule.name == name:
+        if rule.name == clean_name(name):
             return rule
     raise Refused(f"no rule is named {printable(name, 64)}: `facecase rules` lists them")
 
@@ -54,8 +54,9 @@ def save_rule(base: CaseBase, settings: Settings, rule: Rule) -> None:
 
 def remove_rule(base: CaseBase, settings: Settings, name: str) -> None:
     """Its alerts stay."""
-    _check_editable(settings, name)
-    base.ask("HDEL", keys.RULES, find_rule(base, settings, name).name)
+    rule = find_rule(base, settings, name)
+    _check_editable(settings, rule.name)
+    base.ask("HDEL", keys.RULES, rule.name)
 
 
 def doubts(base: CaseBase, settings: Settings, rule: Rule) -> list[str]:

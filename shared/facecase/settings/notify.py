@@ -6,9 +6,10 @@ from typing import Annotated, Literal
 from urllib.parse import urlsplit
 
 from msgspec import Meta
+from msgspec.structs import force_setattr
 
 from facecase.settings.pipeline import NAME
-from facecase.settings.rules import RuleName
+from facecase.settings.rules import rule_name
 from facecase.settings.section import Section
 from facecase.settings.web import HostName
 
@@ -22,12 +23,13 @@ class Receiver(Section, frozen=True, kw_only=True):
 
     types: tuple[Literal["identity", "left", "camera", "alert"], ...] | None = None
     cameras: tuple[Word, ...] = ()
-    rules: tuple[RuleName, ...] = ()
+    rules: tuple[str, ...] = ()
     candidates: bool = False
     pictures: bool = False
     ca: str | None = None
 
     def __post_init__(self) -> None:
+        force_setattr(self, "rules", tuple(map(rule_name, self.rules)))
         if self.rules and "alert" not in self.wanted_types():
             raise ValueError('`rules` chooses among alerts, so `types` must have "alert" or be left out')
 

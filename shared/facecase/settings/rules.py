@@ -1,15 +1,17 @@
 """The `[[rules]]` tables. See docs/alerts.md."""
 
+import contextlib
 import re
 import zoneinfo
 from typing import Annotated
 
 from msgspec import Meta
 
+from msgspec.structs import force_setattr
+from facecase.errors import Refused
+from facecase.names import clean_name
 from facecase.settings.section import Section
 
-RULE_NAME = r"\w[\w .'-]{0,63}"
-RuleName = Annotated[str, Meta(pattern=rf"\A{RULE_NAME}\Z")]
 Text = Annotated[str, Meta(min_length=1, max_length=2000)]
 Texts = Text | Annotated[tuple[Text, ...], Meta(max_length=5000)]
 """One value, or a list of them."""
@@ -25,7 +27,7 @@ _CLOCK = r"([01]?[0-9]|2[0-3]|24(?=:00)):([0-5][0-9])"
 class Rule(Section, frozen=True, kw_only=True, omit_defaults=True):
     """Which visits raise an alert, and who is told. A condition that is left out lets every visit pass."""
 
-    name: RuleName
+    name: Text
     people: Texts = ()
     groups: Texts = ()
     status: Texts = ()
@@ -40,6 +42,7 @@ class Rule(Section, frozen=True, kw_only=True, omit_defaults=True):
     notify: Texts = ()
 
     def __post_init__(self) -> None:
+        force_setattr(self, "name", rule_name(self.name))
         statuses = set(listed(self.status))
         if wrong := statuses - set(STATUSES):
             raise ValueError(f"`status` must be among {', '.join(STATUSES)}, not {min(wrong)[:40]!r}")
@@ -68,6 +71,14 @@ class Rule(Section, frozen=True, kw_only=True, omit_defaults=True):
             return zoneinfo.ZoneInfo(self.timezone) if self.timezone else None
         except (KeyError, ValueError, OSError):
             raise ValueError('`timezone` must be the name of a time zone, such as "Europe/Berlin"') from None
+
+
+def rule_name(text: str) -> str:
+    """The name as it is stored. It must be able to stand in a URL's path. Raises `ValueError`."""
+    with contextlib.suppress(Refused):
+        if len(name := clean_name(text)) <= 64 and "/" not in name and name.strip("."):
+            return name
+    raise ValueError("a rule's name is one line of up to 64 characters, without a slash")
 
 
 def listed(value: str | tuple[str, ...]) -> tuple[str, ...]:

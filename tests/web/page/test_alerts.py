@@ -53,6 +53,7 @@ def test_an_operator_makes_tests_edits_and_removes_a_rule(browser, web, web_base
         button(page, "Send a test").click()
         expect(page.get_by_role("heading", name="Test sent")).to_be_visible()
         assert len(ntfy.messages) == 1
+        assert '{receiver="rule at night, address 1"}' in web.api.get("/metrics").text
         assert "c4nary" not in page.content() + web.api.get("/api/rules").text + web.running.log
         button(page, "Close").click()
         button(page, "Remove").click()

@@ -1,13 +1,11 @@
 """The rules that raise alerts. No answer ever holds a rule's addresses."""
 
-import re
-
 import msgspec
 from fastapi import APIRouter
 
 from facecase.alerts import rulebook
 from facecase.errors import Refused
-from facecase.settings.rules import RULE_NAME, Rule, listed
+from facecase.settings.rules import Rule
 from facecase_services.notify.messages import Trial, message_services, send_test
 from facecase_services.notify.rule_views import RuleView, rule_view
 from facecase_services.web.api.answers import Body, answers
@@ -44,13 +42,13 @@ def list_rules(site: TheSite) -> list[RuleView]:
 @answers
 def save_rule(site: TheSite, name: str, new: NewRule) -> RuleView:
     """Adds a rule, or replaces the one of that name. Without `notify`, it keeps the addresses that it has."""
-    if not re.fullmatch(RULE_NAME, name):
-        raise Refused("a rule's name is up to 64 letters, digits, spaces and any of _ . ' -")
-    kept = next((listed(rule.notify) for rule in rulebook.saved_rules(site.base) if rule.name == name), ())
     try:
-        rule = msgspec.convert({"name": name, "notify": kept} | new.model_dump(exclude_none=True), Rule)
+        rule = msgspec.convert({"name": name} | new.model_dump(exclude_none=True), Rule)
     except msgspec.ValidationError as error:
         raise Refused(str(error)) from None
+    if new.notify is None:
+        saved = {each.name: each.notify for each in rulebook.saved_rules(site.base)}
+        rule = msgspec.structs.replace(rule, notify=saved.get(rule.name, ()))
     message_services(rule)
     rulebook.save_rule(site.base, site.settings, rule)
     return rule_view(site.base, site.settings, rulebook.find_rule(site.base, site.settings, name))
