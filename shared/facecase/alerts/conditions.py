@@ -3,11 +3,9 @@
 from collections.abc import Iterable
 from datetime import datetime
 
-from facecase.events import CameraEvent, Event, TrackEvent
+from facecase.events import NO_FACE, CameraEvent, Event, TrackEvent
 from facecase.names import name_key
 from facecase.settings.rules import Rule, listed
-
-_NO_FACE = "no face seen"
 
 
 def selects(rule: Rule, event: Event, now: float) -> bool:
@@ -41,7 +39,7 @@ def is_fault(event: CameraEvent) -> bool:
 
 
 def is_faceless(event: TrackEvent) -> bool:
-    return event.status == "unclear" and event.reason == _NO_FACE
+    return event.status == "unclear" and event.reason == NO_FACE
 
 
 def _has_status(rule: Rule, event: TrackEvent) -> bool:

@@ -6,8 +6,8 @@ import zoneinfo
 from typing import Annotated
 
 from msgspec import Meta
-
 from msgspec.structs import force_setattr
+
 from facecase.errors import Refused
 from facecase.names import clean_name
 from facecase.settings.section import Section
