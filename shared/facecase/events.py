@@ -7,6 +7,8 @@ from typing import Literal, Self
 import msgspec
 
 Status = Literal["known", "unknown", "unclear"]
+NO_FACE = "no face seen"
+"""The `reason` of a visit whose face never showed."""
 Part = Literal["forehead", "eyes", "nose", "mouth"]
 Box = tuple[int, int, int, int]
 """x, y, width and height in pixels."""

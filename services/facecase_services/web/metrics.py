@@ -9,10 +9,11 @@ import psutil
 from prometheus_client import CollectorRegistry, Counter, Histogram, disable_created_metrics, generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 
+from facecase.alerts.rulebook import rules_in_force
 from facecase.errors import Unavailable
 from facecase.pipeline.views import View
 from facecase_services.context import Process
-from facecase_services.notify.bookmarks import mqtt_bookmark, webhook_bookmarks
+from facecase_services.notify.bookmarks import message_bookmarks, mqtt_bookmark, webhook_bookmarks
 
 if TYPE_CHECKING:
     from facecase_services.web.site import Site
@@ -105,6 +106,8 @@ class _Readings:
         yield GaugeMetricFamily("facecase_reviews_pending", "Reviews pushed and not yet applied.", held.reviews)
         bookmarks = webhook_bookmarks(settings.webhooks) + ([mqtt_bookmark(settings.mqtt)] if settings.mqtt else [])
         with contextlib.suppress(Unavailable):
+            for rule in rules_in_force(site.base, settings):
+                bookmarks += message_bookmarks(rule).values()
             delays = {bookmark.name: bookmark.delay(site.base) for bookmark in bookmarks}
             yield _family("receiver_delay_seconds", "The oldest undelivered event's age.", "receiver", delays.items())
 

@@ -5,7 +5,7 @@ import math
 from msgspec.structs import replace
 
 from facecase.cases.decision import OUTRANKED, unclear
-from facecase.events import Decision, Occlusion, new_id
+from facecase.events import NO_FACE, Decision, Occlusion, new_id
 from facecase.methods import Retrieval
 from facecase.pipeline.match.decider import Decider
 from facecase.pipeline.match.evidence import Evidence, MatchedLook
@@ -14,7 +14,6 @@ from facecase.pipeline.match.lessons import Lessons
 from facecase.pipeline.wire import TrackState
 from facecase.vision.quality import is_profile
 
-NO_FACE = "no face seen"
 LOST = "lost among other people"
 REFLECTED = "the same face as another in view, perhaps a reflection"
 
