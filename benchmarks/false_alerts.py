@@ -32,4 +32,4 @@ def main(data: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(parser(__doc__).parse_args().data))
+    main(parser(__doc__).parse_args().data)
