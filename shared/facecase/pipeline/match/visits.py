@@ -6,12 +6,12 @@ from typing import Any
 from msgspec.structs import asdict
 
 from facecase.cases.decision import outranked
-from facecase.events import CameraEvent, Decision, Event, IdentityEvent, LeftEvent, new_id, timestamp
+from facecase.events import NO_FACE, CameraEvent, Decision, Event, IdentityEvent, LeftEvent, new_id, timestamp
 from facecase.pipeline.match import joining
 from facecase.pipeline.match.evidence import MatchedLook
 from facecase.pipeline.match.judge import Judge
 from facecase.pipeline.match.lessons import Lessons
-from facecase.pipeline.match.visit import NO_FACE, Visit
+from facecase.pipeline.match.visit import Visit
 from facecase.pipeline.views import TrackView
 from facecase.pipeline.wire import Stamp, TrackedFrame, TrackState
 
