@@ -46,7 +46,9 @@ def watching(tmp_path_factory, models, camera):
     with Client(settings.data) as client:
         client.enroll(GRACE, portrait(GRACE))
     with serving(settings) as served:
-        served.api.post("/api/cameras", json={"name": "door", "url": camera.url}).raise_for_status()
+        served.api.post(
+            "/api/cameras", json={"name": "door", "url": camera.url, "photo_check": False}
+        ).raise_for_status()
         yield served
 
 

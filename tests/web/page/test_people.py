@@ -1,8 +1,11 @@
 import re
 
 import cv2
+from msgspec.structs import replace
 from playwright.sync_api import expect
 
+from facecase.cases.decision import TIED
+from facecase.events import Candidate
 from facecase.synthetic.portraits import NAMES, portrait
 from tests.support.browser import PHONE, button, check_screen, drop, opened, tab_to
 from tests.support.stored import add_person, identity, jpeg, noise_face, store
@@ -144,6 +147,8 @@ def test_people_are_managed_by_touch_on_a_phone(browser, web, web_base):
     one, other = add_person(web_base, "Wolfeschlegelsteinhausenbergerdorff" * 3), add_person(web_base, "Wolf")
     store(web_base, web.settings, identity(one, camera="phone"), noise_face())
     store(web_base, web.settings, identity(near=one, camera="phone"), noise_face())
+    both = [Candidate(each.name, each.person_id, 0.7) for each in (one, other)]
+    store(web_base, web.settings, replace(identity(), status="unclear", reason=TIED, candidates=both))
     with opened(browser, web, color_scheme="dark", **PHONE) as page:
         for tab in ("Visits", "Review", "Live", "People"):
             page.locator(".tab", has_text=tab).tap()
@@ -170,7 +175,7 @@ def test_people_are_managed_by_touch_on_a_phone(browser, web, web_base):
         button(page.locator("dialog"), "Merge").tap()
         expect(page.locator("h1")).to_have_text("Wolf")
         page.locator("main").get_by_role("link", name="Visits", exact=True).tap()
-        expect(page.locator(".entry strong")).to_have_text(["Wolf"])
+        expect(page.locator(".entry strong")).to_have_text(["Wolf", "Wolf"])  # the tie between the two is settled
         page.get_by_label("Status").select_option("unknown")
         expect(page.get_by_text("No visits")).to_be_visible()
 

@@ -5,6 +5,7 @@ from datetime import datetime
 from msgspec.structs import replace
 from playwright.sync_api import expect
 
+from facecase.cases.decision import OUTRANKED
 from facecase.events import Occlusion
 from tests.support.browser import button, check_screen, opened, tab_to
 from tests.support.stored import add_person, identity, noise_face, store
@@ -83,3 +84,9 @@ def test_each_kind_of_visit_is_called_what_it_is(browser, pipeline, office):
         expect(page.locator(".why h2")).to_have_text("No face seen")
         expect(page.locator(".verdicts")).to_have_count(0)
         assert "hidden" not in page.locator("main").inner_text()
+        for event, grounds in (
+            (visit(identity(ada), learned=True), "The name also rests on this person’s recent visits"),
+            (visit(identity(near=ada), status="unclear", reason=OUTRANKED), OUTRANKED.capitalize()),
+        ):
+            page.goto(f"{pipeline.url}/#/visits/{event.id}")
+            expect(page.locator(".verdict")).to_contain_text(grounds)
