@@ -145,10 +145,10 @@ def set_groups(settings: Settings, name: str, groups: tuple[str, ...]) -> None:
 @with_settings
 def merge(settings: Settings, name: str, into: str) -> None:
     """Give NAME's cases and visits to INTO, who is the same person."""
-    from facecase.cases import people
+    from facecase.visits.merging import merge_people
 
     with _opened(settings) as base:
-        person = people.merge(base, name, into)
+        person = merge_people(base, name, into)
     click.echo(f"Merged into {person.name} ({person.person_id}).")
     if person.expires:
         click.echo(f"{person.name} will be forgotten at {person.expires}.")

@@ -17,8 +17,13 @@ def score(strength: float) -> float:
     return round(strength / (strength + _HALF_SCORE), 4)
 
 
+def strength(public: float) -> float:
+    """The strength that has this score."""
+    return _HALF_SCORE * public / (1 - public) if public < 1 else math.inf
+
+
 def needed_strength(settings: Settings, method: Method, people: int) -> float:
     """The least strength that names someone, in a case base of `people`."""
     if settings.threshold is not None:
-        return _HALF_SCORE * settings.threshold / (1 - settings.threshold)
+        return strength(settings.threshold)
     return math.log10(max(people, method.least_people) * _SAFETY / settings.stranger_rate)

@@ -12,6 +12,7 @@ from facecase.cases.base import CaseBase
 from facecase.cases.records import Change, last_day
 from facecase.cases.records import Person as Record
 from facecase.privacy.subjects import Forgotten
+from facecase.visits.merging import merge_people
 from facecase_services.web.api.answers import Body, Jpeg, Limit, Offset, answers, found
 from facecase_services.web.photo_worker import Forget, PhotoWorker
 from facecase_services.web.site import TheSite, You
@@ -134,7 +135,7 @@ def edit_person(site: TheSite, you: You, person_id: str, edit: PersonEdit) -> Pe
 @answers
 def merge_person(site: TheSite, you: You, person_id: str, merger: Merger) -> Person:
     """Gives this person's cases and visits to the person whose id is `into`."""
-    people.merge(site.base, _record(site, person_id).person_id, _record(site, merger.into).person_id, you.name)
+    merge_people(site.base, _record(site, person_id).person_id, _record(site, merger.into).person_id, you.name)
     return _person(site, merger.into)
 
 

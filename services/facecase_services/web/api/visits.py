@@ -82,6 +82,7 @@ def as_they_stand(base: CaseBase, stored: list[StoredVisit]) -> list[VisitSummar
             ref=person.ref if person else None,
             groups=list(person.groups) if person else [],
             live=event.live,
+            learned=event.learned and not record.verdict,
             score=event.score,
             candidates=list(candidates.values()),
             method=event.method,
