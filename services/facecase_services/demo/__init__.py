@@ -50,7 +50,8 @@ def demo(given: Settings, as_json: bool, forever: bool) -> None:
             log.info("enrolled %s from one photo. She comes bare, then masked, and then comes a stranger", KNOWN)
             recording = Recording.of(_film(Path(folder) / "demo.mkv", examiner))
             with RtspServer(recording, laps=10**9 if forever else 1, played=stopping) as server:
-                settings = replace(settings, cameras={"demo": Camera(server.url)})
+                # Its visitors are photos, and the photo check would say so.
+                settings = replace(settings, cameras={"demo": Camera(server.url, photo_check=False)})
                 run_pipeline(settings, as_json, stopping, _page_line)
 
 

@@ -13,6 +13,8 @@ def serve(context: Context) -> None:
     detect = DetectStage(context.settings)
 
     def stage(frame: Frame) -> Feedback:
+        if frame.stamp.file:  # a recording can wait for the last answer, and so gives the same events every time
+            sender.wait(context.beat)
         curious = sender.feedback.curious if sender.free() else []  # a look that is under way may settle them
         tracked, feedback = detect.update(frame, curious, sender.feedback.settled)
         if tracked:

@@ -12,6 +12,8 @@ def serve(context: Context) -> None:
 
     def stage(tracked: TrackedFrame) -> Feedback:
         sender.pass_on(extract.update(tracked), 0.02)
+        if tracked.stamp.file:  # see detect
+            sender.wait(context.beat)
         return sender.feedback
 
     while not context.stopping.is_set():

@@ -27,10 +27,13 @@ class Picture(msgspec.Struct, frozen=True):
 
     @classmethod
     def of(cls, image: np.ndarray) -> "Picture":
-        """From (height, width, 3) uint8 BGR."""
-        y, v, u = cv2.split(cv2.cvtColor(image, cv2.COLOR_BGR2YCrCb))
-        half = (y.shape[1] + 1) // 2, (y.shape[0] + 1) // 2
-        return cls(y, cv2.resize(u, half), cv2.resize(v, half), full_range=True, bt709=False)
+        """From (height, width, 3) uint8 BGR, in video's usual range. An odd side gains a pixel."""
+        if any(side % 2 for side in image.shape[:2]):
+            image = cv2.copyMakeBorder(image, 0, image.shape[0] % 2, 0, image.shape[1] % 2, cv2.BORDER_REPLICATE)
+        height, width = image.shape[:2]
+        planes = cv2.cvtColor(image, cv2.COLOR_BGR2YUV_I420)
+        u, v = planes[height:].reshape(2, height // 2, width // 2)
+        return cls(planes[:height], u, v, full_range=False, bt709=False)
 
     @property
     def box(self) -> Box:

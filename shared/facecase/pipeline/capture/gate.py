@@ -14,8 +14,9 @@ from facecase.vision.boxes import common, merged
 from facecase.vision.orientation import Orientation
 from facecase.vision.picture import Picture
 
-INTERVAL = 0.16
-"""Seconds between samples: a face in view for half a second is in three of them."""
+INTERVAL = 1 / 6
+"""Seconds between samples: a face in view for half a second is in three of them, and key frames, which
+usually come every whole second or two, fall on one."""
 
 _PREVIEW_SIDE = 1280
 _EARLY = 0.015
