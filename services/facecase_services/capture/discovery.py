@@ -19,7 +19,7 @@ class FoundCamera(msgspec.Struct, frozen=True):
     model: str | None
 
 
-def discover(seconds: float = 3) -> list[FoundCamera]:
+def discover(seconds: float) -> list[FoundCamera]:
     from wsdiscovery import QName
     from wsdiscovery.discovery import ThreadedWSDiscovery
 

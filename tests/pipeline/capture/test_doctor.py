@@ -1,10 +1,16 @@
 import json
 
 import cv2
+import numpy as np
 
+from facecase.cases.base import open_base
+from facecase.methods.examiner import Examiner
 from facecase.synthetic import scenes
+from facecase.vision.photos import read_photo
+from facecase_services.demo.clip import write_clip
 from facecase_services.demo.rtsp import Recording, RtspServer
-from tests.support.footage import film, photo
+from tests.support.footage import RATE, ROOM, film, photo
+from tests.support.stored import identity, store
 from tests.support.waiting import free_port
 
 
@@ -56,3 +62,17 @@ def test_a_damaged_list_of_added_cameras_hides_no_other(cli, settings, tmp_path)
     found = report(cli("doctor", "--config", config, "--json"))
     assert found[None, "cameras"].startswith("warning") and "cameras.json is damaged" in found[None, "cameras"]
     assert found["door", "stream"].startswith("ok")
+
+
+def test_it_says_how_to_turn_a_camera_and_judges_the_visits_that_it_has_had(cli, settings, tmp_path):
+    frames = scenes.frames(ROOM, [scenes.Appearance(photo(), 0, 3, (320, 180))], 3, RATE)
+    sideways = write_clip(tmp_path / "a.mkv", (np.rot90(frame).copy() for frame in frames), RATE)
+    face = Examiner(settings).faces(read_photo(photo() // 4))[0].face
+    with open_base(settings) as base:
+        for camera in ["door"] * 5 + ["yard"] * 4:
+            store(base, settings, identity(camera=camera), face)
+    found = report(cli("doctor", f"door={sideways}", f"yard={clip(tmp_path / 'b.mkv', photo())}", "--json"))
+    assert found["door", "picture"].endswith("rotate = 90") and "640x360" in found["door", "stream"]
+    assert "in 5 of 5 visits the face is too dark" in found["door", "light"]
+    assert found["door", "size"].startswith("ok")
+    assert {check for camera, check in found if camera == "yard"} == {"stream", "faces"}

@@ -60,6 +60,10 @@ class CameraToTry(CameraChanges):
     name: str | None = None
 
 
+class CameraSearch(Body):
+    seconds: Annotated[int, Field(ge=1, le=30)] = 3
+
+
 class CameraSettings(msgspec.Struct):
     """`address` and `substream` end with the port. `orientation` is the one in use, whether set or noticed."""
 
@@ -83,10 +87,10 @@ class CameraSettings(msgspec.Struct):
 
 @router.post("/cameras/discover")
 @answers
-def discover_cameras() -> list[FoundCamera]:
-    """Searches the local network for ONVIF cameras, which takes three seconds."""
+def discover_cameras(search: CameraSearch) -> list[FoundCamera]:
+    """Searches the local network for ONVIF cameras."""
     with _searching:
-        return discover()
+        return discover(search.seconds)
 
 
 @router.post("/cameras/test")

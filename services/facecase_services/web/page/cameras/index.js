@@ -1,0 +1,4 @@
+// Setting cameras up, and their health.
+
+import "./camera.js";
+import "./list.js";

@@ -1,0 +1,23 @@
+// A test picture, or the reason why there is none.
+
+import { call } from "../core/api.js";
+import { h } from "../core/dom.js";
+import { sentence } from "../core/words.js";
+
+export const tryCamera = (settings) => call("POST", "cameras/test", settings, { reads: true });
+
+/** `trust(fingerprint)` is called when the user accepts the camera's own certificate. */
+export function drawTrial(trial, trust) {
+  if (!trial) return undefined;
+  const { picture, size, problem, fingerprint } = trial;
+  if (picture)
+    return h("img.trial", { alt: `Test picture, ${size.join(" by ")}`, src: `data:image/jpeg;base64,${picture}` });
+  if (!fingerprint) return h("p.problem", { role: "alert" }, sentence(problem));
+  return h(
+    ".stack",
+    h("p.problem", { role: "alert" }, sentence(problem.split(". If it")[0])),
+    h("p.muted", "Trust it if this is the fingerprint that the camera's own page shows:"),
+    h("code.fingerprint", fingerprint),
+    h("button", { type: "button", onclick: () => trust(fingerprint) }, "Trust this certificate"),
+  );
+}
