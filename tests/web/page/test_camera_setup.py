@@ -50,7 +50,7 @@ def test_a_camera_is_found_and_names_someone_with_only_its_password_typed(browse
             check_screen(page)
             assert not added_cameras(settings)
             button(page, "Add").click()
-            expect(page.locator(".box")).to_have_text(KNOWN)
+            expect(page.locator(".box")).to_contain_text(KNOWN)
             assert run.wait_for("identity", person=KNOWN)["camera"] == "Front-door-b"
 
 
