@@ -1,5 +1,6 @@
 // The cameras as they are now, and the first steps of a new installation.
 
+import { addCamera } from "../cameras/adding.js";
 import { get } from "../core/api.js";
 import { h } from "../core/dom.js";
 import { heading } from "../core/parts.js";
@@ -7,7 +8,6 @@ import { addScreen, drawSlot } from "../core/screens.js";
 import { count } from "../core/words.js";
 import { dropZone } from "../people/enrol.js";
 import { visitRow } from "../visits/row.js";
-import { addCamera } from "./adding.js";
 import { cameraCard } from "./camera.js";
 import { followPreviews } from "./previews.js";
 
@@ -25,7 +25,7 @@ function firstSteps(people, cameras) {
     step(
       cameras && `${count(cameras, "camera is", "cameras are")} set up.`,
       "Add a first camera",
-      "You need its RTSP address, which its app or manual gives. Faces show best at head height.",
+      "facecase can find it on your network, and then needs only its password. Faces show best at head height.",
       h("button.primary", { onclick: addCamera }, "Add a camera"),
     ),
   );
