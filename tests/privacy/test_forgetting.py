@@ -1,3 +1,4 @@
+import dataclasses
 import threading
 
 import pytest
@@ -5,7 +6,7 @@ from msgspec.structs import replace
 
 from facecase.archive.transfer import export_archive
 from facecase.cases import people
-from facecase.cases.base import open_base
+from facecase.cases.base import NewCase, open_base
 from facecase.cases.changes import audit
 from facecase.cases.counts import counts
 from facecase.cases.crops import Crop
@@ -126,12 +127,13 @@ def test_work_in_flight_brings_nobody_back(site):
 
 @pytest.mark.parametrize("step", ["_Scrub._amend_cases", "rewrite_files"])
 @pytest.mark.parametrize("finisher", ["maintenance", "command"])
-def test_an_erasure_that_is_cut_short_is_finished(site, cli, monkeypatch, step, finisher):
+def test_an_erasure_that_is_cut_short_is_finished(site, cli, monkeypatch, caplog, tmp_path, step, finisher):
     def fail(*_):
         raise Unavailable("gone")
 
     site.enrol(GRACE)
     site.visit(GRACE)
+    export_archive(site.base, tmp_path / "hers.zip", GRACE)
     with monkeypatch.context() as patch, pytest.raises(Unavailable):
         patch.setattr(f"facecase.privacy.scrubbing.{step}", fail)
         forget(site.base, site.settings, GRACE)
@@ -140,8 +142,11 @@ def test_an_erasure_that_is_cut_short_is_finished(site, cli, monkeypatch, step, 
     if finisher == "maintenance":
         site.base.client.set(keys.REWRITTEN, 1)
         Maintenance(site.base, site.settings, site.recogniser).tidy(0)
+        said = caplog.text
     else:
-        assert "Finished an erasure" in cli("forget", GRACE, "--yes").stdout
+        said = cli("forget", GRACE, "--yes").stdout
+        assert "Finished an erasure" in said
+    assert "hers.zip" in said
     assert not files_holding(site.settings.data_folder, *traces(site.looks))
 
 
@@ -213,3 +218,54 @@ def test_the_other_methods_group_learn_and_forget(base, settings, method):
     assert (site.decide(GRACE).person, site.decide(EILEEN).person) == (GRACE, None)
     forget(base, settings, GRACE)
     assert [visit.event for visit in visits.visits(base)] == [stranger]
+
+
+def test_someone_whose_last_case_was_removed_is_still_found_by_their_face(site):
+    before = site.visit(GRACE, "mirrored")
+    people.remove_case(site.base, site.enrol(GRACE).case_id)
+    after, bystander = site.visit(GRACE), site.visit(EILEEN)
+    assert (before.status, after.status) == ("unknown", "unknown")
+    assert forget(site.base, site.settings, GRACE).other_visits == 2
+    assert [visit.event for visit in visits.visits(site.base)] == [bystander]
+    assert counts(site.base).waiting == 1
+    assert not files_holding(site.settings.data_folder, *traces(site.looks))
+
+
+def test_a_face_that_was_removed_from_the_wrong_person_goes_with_its_own(site):
+    people.remove_case(site.base, site.enrol(GRACE, name="Ada").case_id)
+    site.enrol(GRACE, "mirrored")
+    forget(site.base, site.settings, GRACE)
+    assert not files_holding(site.settings.data_folder, *traces(site.looks))
+
+
+def test_visits_stored_without_a_sketch_or_by_another_model_are_found(site):
+    for _ in range(2):
+        site.visit(GRACE, "mirrored")
+    event, look = site.event(GRACE, "masked")
+    site.journal.append(event, dataclasses.replace(look, method_key="cells-of-an-earlier-release"))
+    bystander = site.visit(EILEEN)
+    site.base.client.delete(keys.SKETCH_VERSIONS, *site.base.client.keys(keys.sketches("*")))
+    site.base.add_case(NewCase(GRACE, site.looks.of(GRACE)[0]))
+    assert forget(site.base, site.settings, GRACE).other_visits == 3
+    assert [visit.event for visit in visits.visits(site.base)] == [bystander]
+    assert not files_holding(site.settings.data_folder, *traces(site.looks))
+
+
+def test_a_visit_under_another_name_is_listed_and_erased_only_when_chosen(site, cli):
+    site.enrol(GRACE, "mirrored", name="Her Twin")
+    twin = site.visit(GRACE, "mirrored")
+    site.enrol(GRACE)
+    assert twin.person == "Her Twin"
+    said = cli("forget", GRACE, "--yes").stdout
+    assert "Erased 1 case, 0 named visits, 0 other visits" in said
+    assert twin.id in said
+    assert counts(site.base).events == 1
+    assert "Erased 1 visit" in cli("forget", "--visit", twin.id, "--yes").stdout
+    assert (counts(site.base).events, counts(site.base).people) == (0, 1)
+
+
+def test_a_waiting_review_that_names_their_ref_goes_too(site):
+    people.update(site.base, site.enrol(GRACE).person.person_id, ref="007")
+    reviews.submit(site.base, Review(person="007", image=site.looks.jpeg(GRACE)))
+    forget(site.base, site.settings, GRACE)
+    assert not files_holding(site.settings.data_folder, *traces(site.looks))

@@ -5,6 +5,8 @@ from facecase.cases import people
 from facecase.cases.counts import counts
 from facecase.events import timestamp
 from facecase.pipeline.match.maintenance import Maintenance
+from facecase.privacy.clock import RetentionClock
+from facecase.privacy.forgetting import forget
 from facecase.privacy.retention import DAY, expire, retire_descriptions
 from facecase.settings.retention import Backup, Retention
 from facecase.store import keys
@@ -113,3 +115,73 @@ def test_a_failing_backup_is_told_once(site, tmp_path, caplog):
     maintenance.tidy(time.time())
     maintenance.tidy(time.time())
     assert caplog.text.count("cannot keep backups") == 1
+
+
+def test_a_not_veto_lasts_as_long_as_its_person(site):
+    site.enrol(GRACE)
+    site.review(verdict="not", event=site.visit(GRACE, "mirrored").id)
+    expire(site.base, site.settings, time.time() + 3000 * DAY)
+    assert site.decide(GRACE, "mirrored").person is None
+    forget(site.base, site.settings, GRACE)
+    assert counts(site.base).vetoes == 0
+
+
+def test_a_last_face_goes_once_its_person_has_a_case_again(site):
+    people.remove_case(site.base, site.enrol(GRACE).case_id)
+    expire(site.base, site.settings, time.time())
+    assert site.base.ask("HLEN", keys.LAST_FACES) == 1
+    site.enrol(GRACE, "mirrored")
+    expire(site.base, site.settings, time.time())
+    assert site.base.ask("HLEN", keys.LAST_FACES) == 0
+
+
+def test_a_clock_that_leaps_and_returns_erases_nothing_and_retention_goes_on(site, caplog):
+    base, start = site.base, time.time()
+    site.enrol(GRACE)
+    people.set_expiry(base, GRACE, timestamp(start + 150 * DAY))
+    site.review(verdict="stranger", event=site.visit(EILEEN).id)
+    maintenance = Maintenance(base, site.settings, site.recogniser)
+    maintenance.tidy(start)
+    held = counts(base), base.ask("XLEN", keys.CHANGES)
+    for seconds in (0, 10, 20):
+        maintenance.tidy(start + 400 * DAY + seconds)
+    assert (counts(base), base.ask("XLEN", keys.CHANGES)) == held
+    assert caplog.text.count("in case the clock is wrong") == 1
+
+    for stream in (keys.EVENTS, keys.RESULTS, keys.CHANGES):  # Redis wrote during the leap, and its ids never go back
+        base.ask("XSETID", stream, round((start + 400 * DAY) * 1000))
+    late = site.visit(EILEEN, "masked")
+    site.review(verdict="stranger", event=late.id)
+    base.ask("ZADD", keys.KEPT, start + 400 * DAY, late.track)
+    maintenance.tidy(start + 30)
+    tidy_later(maintenance, base, start + 4 * DAY)
+    assert (counts(base).events, counts(base).crops) == (2, 0)
+    tidy_later(maintenance, base, start + 31 * DAY)
+    assert (counts(base).events, counts(base).people, base.ask("XLEN", keys.RESULTS)) == (0, 1, 0)
+
+
+def test_a_new_time_is_believed_once_it_has_lasted(base):
+    clock, start = RetentionClock(base), 1.8e9
+    assert [clock.read(start + seconds) - start for seconds in (0, 10, 3000)] == [0, 10, 3000]
+    back = start + 3 * DAY  # after a long weekend
+    assert [clock.read(back + seconds) == back + seconds for seconds in range(0, 3001, 600)] == [False] * 5 + [True]
+    later = back + 3000
+    assert [clock.read(later + days * DAY) == later + days * DAY for days in (1, 2, 3, 4)] == [False] * 3 + [True]
+
+
+def test_a_host_with_a_wrong_clock_is_never_believed_beside_a_right_one(base):
+    right, wrong, start = RetentionClock(base), RetentionClock(base), 1.8e9
+    for seconds in range(0, 3 * DAY, 3000):
+        assert right.read(start + seconds) == start + seconds
+        assert wrong.read(start + seconds + 400 * DAY) <= start + seconds
+
+
+def test_a_second_leap_does_not_end_a_hold_and_1970_is_never_believed(base):
+    clock, start = RetentionClock(base), 1.8e9
+    clock.read(start)
+    for days in range(5):
+        clock.read(days * DAY)
+        assert clock.is_held
+    assert clock.read(start + 60) == start + 60
+    clock.read(start + 3 * DAY)
+    assert clock.read(start + 400 * DAY) < start + DAY

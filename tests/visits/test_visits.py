@@ -1,7 +1,9 @@
+import dataclasses
 import itertools
 import time
 
 import pytest
+from msgspec.structs import replace
 
 from facecase.cases.counts import counts
 from facecase.errors import Refused
@@ -10,6 +12,7 @@ from facecase.store import keys
 from facecase.visits import records as visits
 from facecase.visits import replay
 from facecase.visits.grouping import Grouper
+from facecase.visits.index import VisitIndex
 from facecase.visits.queue import review_queue
 from tests.support.site import EILEEN, GRACE
 
@@ -78,3 +81,34 @@ def test_doubtful_visits_wait_and_one_strangers_are_grouped(site):
     ]
     borderline = site.visit(EILEEN, score=0.5)
     assert review_queue(site.base, limit=1)[0].visits[0].event == borderline
+
+
+def test_only_what_a_person_could_judge_waits(site):
+    def waits(width, **fields):
+        event, look = site.event(GRACE)
+        site.journal.append(event, dataclasses.replace(look, face=dataclasses.replace(look.face, width=width)))
+        site.journal.append(replace(site.event(GRACE, left=True, track=event.track)[0], **fields))
+        return visits.find_visit(site.base, event.id).record.group is not None
+
+    assert [waits(31), waits(31, duration=5), waits(12, duration=5), waits(45)] == [False, True, False, True]
+    assert not waits(90, live=False)
+
+
+def test_a_visit_without_a_face_keeps_its_picture_and_is_not_queued_searched_or_learnt(site):
+    event, _ = site.event(GRACE, status="unclear", reason="no face seen")
+    site.journal.append(event, site.looks.jpeg(GRACE))
+    assert visits.kept_look(site.base, event.track).crop.jpeg == site.looks.jpeg(GRACE)
+    assert counts(site.base).waiting == 0
+    assert VisitIndex(site.base, site.looks.method).matches([site.looks.of(GRACE)[1]], 0) == []
+    assert "no face was seen" in site.review(person=GRACE, event=event.id, force=True).reason
+
+
+def test_a_better_face_brings_a_waiting_visit_into_its_group(site):
+    grouper = Grouper(site.base, site.looks.method)
+    site.visit(GRACE)
+    track = site.visit(EILEEN).track
+    grouper.work()
+    assert counts(site.base).groups == 2
+    site.visit(GRACE, "mirrored", track=track)
+    grouper.work()
+    assert [group.size for group in review_queue(site.base)] == [2]

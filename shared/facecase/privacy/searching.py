@@ -35,7 +35,7 @@ class Sought:
     face: Choice | None = None
 
 
-class FaceSearch:
+class VisitSearch:
     """`examiner` and `recogniser` are called only when a photo or a face has to be judged."""
 
     def __init__(

@@ -95,7 +95,7 @@ def save_visit(pipe: Pipe, old: VisitRecord | None, new: VisitRecord) -> None:
     for timeline in new.timelines - before:
         pipe.zadd(timeline, {new.cursor: 0})
     if old and old.group != new.group:
-        _dequeue(pipe, old)
+        _dequeue(pipe, old, for_good=not new.group)
     if new.group and not (old and old.group == new.group):
         pipe.zadd(keys.group(new.group), {new.track: new.began})
         pipe.zadd(keys.QUEUE, {new.group: new.began}, gt=True)
@@ -108,7 +108,7 @@ def drop_visit(pipe: Pipe, old: VisitRecord) -> None:
     pipe.delete(keys.visit(old.track))
     for timeline in old.timelines:
         pipe.zrem(timeline, old.cursor)
-    _dequeue(pipe, old)
+    _dequeue(pipe, old, for_good=True)
     drop_look(pipe, old.track)
 
 
@@ -138,11 +138,12 @@ def bar_tracks(pipe: Pipe, tracks: list[str]) -> None:
         pipe.zadd(key, dict.fromkeys(tracks, time.time()))
 
 
-def _dequeue(pipe: Pipe, old: VisitRecord) -> None:
+def _dequeue(pipe: Pipe, old: VisitRecord, *, for_good: bool) -> None:
     if old.group:
         pipe.eval(_LEAVE_GROUP, 2, keys.group(old.group), keys.QUEUE, old.track, old.group)
         pipe.zrem(keys.WAITING, old.track)
-        pipe.srem(keys.UNGROUPED, old.track)
+        if for_good:
+            pipe.srem(keys.UNGROUPED, old.track)
 
 
 def visit_records(base: Store, tracks: Iterable[str]) -> list[VisitRecord]:
