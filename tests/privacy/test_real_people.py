@@ -77,7 +77,6 @@ def test_a_real_door_is_searched_and_grouped(cli, base, looks, settings, shared_
         [walks[walk_of[visit.record.track]]["person"] for visit in group.visits]
         for group in review_queue(base, limit=1000, visits_each=1000)
     ]
-    print(f"found {found} of {wanted}, {wrong} wrong; {sum(map(len, groups))} wait in {len(groups)} groups")
     assert all(len(set(group)) == 1 for group in groups)
     assert sum(map(len, groups)) >= 0.9 * len(walks)
     assert len(groups) <= 1.5 * len({walk["person"] for walk in walks})

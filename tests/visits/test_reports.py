@@ -141,12 +141,14 @@ def test_a_long_report_pages_through_everything_in_constant_memory(base, setting
         journal.append(event)
 
     def peak(until):
+        gc.freeze()  # so that each collection is quick
         tracemalloc.start()
         rows = most = 0
         for piece in reports.as_csv(reports.visit_lines(base, VisitFilter(until=until)), reports.VISIT_COLUMNS):
             gc.collect()
             rows, most = rows + piece.count("\n"), max(most, tracemalloc.get_traced_memory()[0])
         tracemalloc.stop()
+        gc.unfreeze()
         return rows, most
 
     (few, small), (many, large) = peak(1019), peak(None)

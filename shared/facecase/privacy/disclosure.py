@@ -5,7 +5,7 @@ import itertools
 import zipfile
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, get_args
 
 import cv2
 import msgspec
@@ -20,12 +20,14 @@ from facecase.errors import Refused
 from facecase.events import LeftEvent, TrackEvent, timestamp
 from facecase.host.files import whole_file
 from facecase.privacy.subjects import Disclosed, Selection
+from facecase.settings import Settings
 from facecase.store import keys
 from facecase.store.store import batches
 from facecase.vision.face import aligned
 from facecase.visits.mentions import entries_about, index_next_events
 from facecase.visits.records import StoredVisit, kept_look, stored_visits
 from facecase.visits.replay import entries_at, parse_event
+from facecase.visits.scenes import Medium, SceneFolder
 
 _SIDE = 224
 _EXPLANATION = """This is what a facecase installation holds about one person.
@@ -37,12 +39,14 @@ faces/         the pictures, cut close so that nobody else is in them
 Times are in UTC. For each picture facecase also holds a list of numbers computed from it, which it uses to compare
 faces. Pictures of visits are kept for a shorter time than the visits are.
 
-Left out, because they can show or name other people: wider pictures and clips, other people who resembled a face,
-the names of operators, and the paths of files.
+Left out, because they can show or name other people: other people who resembled a face, the names of operators, the
+paths of files, and the camera's whole picture and video clip. A visit's `also_held` says if those two exist.
 """
 
 
-def disclose(base: CaseBase, selection: Selection, target: Path | IO[bytes], by: str | None = None) -> Disclosed:
+def disclose(
+    base: CaseBase, settings: Settings, selection: Selection, target: Path | IO[bytes], by: str | None = None
+) -> Disclosed:
     """A file appears whole or not at all, and only its owner may read it."""
     person = base.find(selection.person_id) if selection.person_id else None
     if isinstance(target, Path) and target.is_dir():
@@ -55,7 +59,7 @@ def disclose(base: CaseBase, selection: Selection, target: Path | IO[bytes], by:
             record_export(base, target.resolve() if isinstance(target, Path) else None, person.person_id, by)
         else:
             base.edit("export", by, _log)
-        writer = _DisclosureWriter(base, stack.enter_context(zipfile.ZipFile(file, "w")), person)
+        writer = _DisclosureWriter(base, SceneFolder(settings), stack.enter_context(zipfile.ZipFile(file, "w")), person)
         return writer.write(selection)
 
 
@@ -66,8 +70,9 @@ def _log(edit: Edit) -> None:
 class _DisclosureWriter:
     """Each field is picked by name, so that one added later to events or cases cannot leak."""
 
-    def __init__(self, base: CaseBase, archive: zipfile.ZipFile, person: Person | None) -> None:
+    def __init__(self, base: CaseBase, scenes: SceneFolder, archive: zipfile.ZipFile, person: Person | None) -> None:
         self._base = base
+        self._scenes = scenes
         self._archive = archive
         self._person = person
         self._ids = person.ids if person else ()
@@ -118,6 +123,7 @@ class _DisclosureWriter:
             "named": record.person_id in self._ids,
             "verdict": record.verdict,
             "picture": self._picture(look.crop) if look and look.shows_face else None,
+            "also_held": [each for each in get_args(Medium) if self._scenes.find(self._base, each, record.track)],
             "track": record.track,
             "events": [self._event(event) for event in events if isinstance(event, TrackEvent)],
         }

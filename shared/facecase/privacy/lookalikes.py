@@ -20,8 +20,6 @@ from facecase.visits.records import visit_records, visits
 _DOUBT = 0.5
 """A face is doubtful from this far below `likely_strength`. A missed face costs more here than a look at a stranger."""
 
-_MOST_WITNESSES = 8
-
 
 @dataclass(frozen=True)
 class Lookalikes:
@@ -44,9 +42,9 @@ class LookalikeFinder:
         """Their cases. Someone who has none left is known by the last one that was removed, and by their visits."""
         if faces := self._described(case.case_id for case in self._base.cases(person.person_id)):
             return list(faces.values())
-        seen = visits(self._base, person_id=person.person_id, limit=_MOST_WITNESSES)
-        named = self._index.descriptions(visit.record.track for visit in seen)
-        return [*self._described(person.ids).values(), *named.values()]
+        seen = visits(self._base, person_id=person.person_id)
+        named = self._index.witnesses(visit.record.track for visit in seen)
+        return [*self._described(person.ids).values(), *named]
 
     def of_person(self, person: Person) -> Lookalikes:
         if not len(self._index) and not self._cases:
@@ -59,9 +57,8 @@ class LookalikeFinder:
         sure, likely = sure_strength(searched), likely_strength(searched)
         matches = self._index.matches(faces, likely - _DOUBT)
         names = {visit.track: visit.person_id for visit in visit_records(self._base, (m.track for m in matches))}
-        # A photo from elsewhere matches less well than the same camera's view does, so plain visits vouch for others.
-        plain = [m.track for m in matches if m.strength >= sure and names.get(m.track) in (None, *own)]
-        witnesses = list(self._index.descriptions(plain[:_MOST_WITNESSES]).values())
+        plain = (m.track for m in matches if m.strength >= sure and names.get(m.track) in (None, *own))
+        witnesses = self._index.witnesses(plain)
 
         def is_sure(alike: Match | Comparison, face: Description | None) -> bool:
             if alike.strength >= sure or alike.strength < likely or not face:

@@ -21,6 +21,7 @@ from facecase.store.store import Store, batches
 from facecase.visits.records import KeptLook, kept_looks
 
 _PAGE = 100
+_MOST_WITNESSES = 8
 _Shard = tuple[list[str], np.ndarray]
 """Tracks, and their sketches as rows of length 1."""
 
@@ -126,6 +127,13 @@ class VisitIndex:
         """The faces of those of these tracks that still keep one."""
         looks = kept_looks(self._base, tracks)
         return {track: description for track, look in looks.items() if (description := self._description(look))}
+
+    def witnesses(self, tracks: Iterable[str]) -> list[Description]:
+        """The faces of the first few of these tracks, which surely show someone.
+
+        They can vouch for further visits, since a site's own pictures match each other better than a photo does.
+        """
+        return list(self.descriptions(itertools.islice(tracks, _MOST_WITNESSES)).values())
 
     def describe(self, crop: Crop) -> Description | None:
         """None for a damaged picture, and for an eye strip under a method that needs whole faces."""
