@@ -5,6 +5,7 @@ from facecase.cases import people
 from facecase.client import Client
 from facecase.events import timestamp
 from facecase.privacy import scrubbing
+from facecase.privacy.forgetting import forget_each
 from facecase.privacy.retention import DAY, expire
 from facecase.store import keys
 from facecase.visits import records as visits
@@ -37,6 +38,17 @@ def test_300_expiries_are_one_pass_and_spare_300_strangers(base, settings, looks
     assert len(theirs) >= 50
     assert len(theirs.keys() & left) <= 0.1 * len(theirs)
     assert len(theirs.keys() - listed) <= 1
+
+
+def test_forgetting_children_spares_other_children(base, settings, looks, shared_data):
+    """Children look alike to the network. About 1 in 100 of these photos is the same child as another."""
+    children = [
+        (f"child {n}", look)
+        for n, (_, look) in enumerate(real_looks(looks.examiner, shared_data / "groups/children", 300))
+    ]
+    others = visit_all(base, settings, children[150:])
+    forget_each(base, settings, enrol_all(base, children[:150]), "test", lambda _: True)
+    assert base.ask("ZCARD", keys.KEPT) >= len(others) - 2
 
 
 def test_a_bare_photo_finds_real_masked_visits_among_strangers(base, settings, looks, shared_data):

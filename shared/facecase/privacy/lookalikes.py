@@ -14,11 +14,9 @@ from facecase.cases.removal import last_face
 from facecase.methods import Comparison, Description
 from facecase.settings import MethodName, Settings
 from facecase.store import keys
-from facecase.visits.index import Match, VisitIndex, likely_strength, sure_strength
+from facecase.visits.bars import bars, least_strength
+from facecase.visits.index import Match, VisitIndex
 from facecase.visits.records import visit_records, visits
-
-_DOUBT = 0.5
-"""A face is doubtful from this far below `likely_strength`. A missed face costs more here than a look at a stranger."""
 
 
 @dataclass(frozen=True)
@@ -54,8 +52,11 @@ class LookalikeFinder:
     def of_faces(self, faces: Sequence[Description], person: Person | None) -> Lookalikes:
         """Leaves out what is filed under `person` anyway. A visit that has someone else's name is never sure."""
         searched, own = len(self._index) + len(self._cases), person.ids if person else ()
-        sure, likely = sure_strength(searched), likely_strength(searched)
-        matches = self._index.matches(faces, likely - _DOUBT)
+        matches = self._index.matches(faces, least_strength(searched))
+        cases = {case: alike for case, (_, face) in self._cases.items() if (alike := self._index.likeness(faces, face))}
+        bar = bars(searched, [*(match.strength for match in matches), *(alike.strength for alike in cases.values())])
+        sure, likely = bar.sure, bar.likely
+        matches = [match for match in matches if match.resemblance >= bar.doubtful]
         names = {visit.track: visit.person_id for visit in visit_records(self._base, (m.track for m in matches))}
         plain = (m.track for m in matches if m.strength >= sure and names.get(m.track) in (None, *own))
         witnesses = self._index.witnesses(plain)
@@ -75,10 +76,10 @@ class LookalikeFinder:
             elif not names[match.track] or match.strength >= likely:
                 found.doubtful_visits.append(match)
         for case_id, (owner, face) in self._cases.items():
-            if owner not in own and (alike := self._index.likeness(faces, face)):
+            if owner not in own and (alike := cases.get(case_id)):
                 if is_sure(alike, face):
                     found.cases.append(case_id)
-                elif alike.resemblance >= likely - _DOUBT:
+                elif alike.resemblance >= bar.doubtful:
                     found.doubtful_cases.append(case_id)
         return found
 

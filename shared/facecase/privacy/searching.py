@@ -17,15 +17,13 @@ from facecase.settings import Settings
 from facecase.store import keys
 from facecase.vision.finding import Choice, choose
 from facecase.vision.photos import PhotoSource, read_photo
-from facecase.visits.index import VisitIndex, likely_strength, sure_strength
+from facecase.visits.bars import bars, least_strength
+from facecase.visits.index import VisitIndex
 from facecase.visits.lines import FoundVisits, found_lines
 from facecase.visits.records import find_visit
 
 _SAME_CAMERA = 0.5
 """A search from a visit needs this much more strength, since one site's pictures of strangers resemble each other."""
-
-_WITH_A_WITNESS = 1.5
-"""A visit may be this much weaker if it surely shows the same face as one that surely matches."""
 
 
 @dataclass(frozen=True)
@@ -60,8 +58,9 @@ class VisitSearch:
         person, faces = self._faces(sought)
         self._log(person, by)
         searched = len(self._index)
-        needed = likely_strength(searched) + (_SAME_CAMERA if sought.event else 0)
-        near, sure = self._index.matches(faces, needed - _WITH_A_WITNESS), sure_strength(searched)
+        near = self._index.matches(faces, least_strength(searched))
+        bar = bars(searched, (match.strength for match in near))
+        sure, needed = bar.sure, bar.likely + (_SAME_CAMERA if sought.event else 0)
         witnesses = self._index.witnesses(match.track for match in near if match.strength >= sure)
         weak = [match.track for match in near if match.strength < needed]
         vouched = {match.track for match in self._index.compare(witnesses, weak) if match.strength >= sure}

@@ -5,10 +5,11 @@ from msgspec.structs import replace
 from facecase.methods import Method
 from facecase.store import keys
 from facecase.store.store import Pipe, Store
-from facecase.visits.index import VisitIndex, sure_strength
+from facecase.visits.bars import bars
+from facecase.visits.index import VisitIndex
 from facecase.visits.records import save_visit, visit_records
 
-_CONSIDERED = 200
+_CONSIDERED = 100
 """Of this many of the nearest kept visits, those that wait are compared with a new one."""
 
 
@@ -32,8 +33,9 @@ class Grouper:
             return []
         near = [other for other in self._index.nearest(face, _CONSIDERED) if other != track]
         waiting = {visit.track: visit for visit in visit_records(self._base, near) if visit.group}
-        needed = sure_strength(self._base.ask("ZCARD", keys.WAITING))
-        return [match.track for match in self._index.compare([face], waiting) if match.strength >= needed]
+        matches = self._index.compare([face], waiting)
+        sure = bars(self._base.ask("ZCARD", keys.WAITING), (match.strength for match in matches)).sure
+        return [match.track for match in matches if match.strength >= sure]
 
     def _join(self, track: str, others: list[str]) -> None:
         """Moves the groups of all these visits into the largest of them."""

@@ -37,19 +37,6 @@ class Match:
     resemblance: float
 
 
-def sure_strength(searched: int) -> float:
-    """The strength at which one of `searched` faces is treated as the same person without asking anybody.
-
-    A stranger's visit reaches it once in a million tries at most, and one search in a hundred meets such a visit.
-    """
-    return max(6.0, math.log10(max(searched, 1)) + 2)
-
-
-def likely_strength(searched: int) -> float:
-    """The strength at which one of `searched` faces is worth showing. One search in ten shows a stranger."""
-    return max(4.0, math.log10(max(searched, 1)) + 1)
-
-
 class VisitIndex:
     """Safe for several threads. A model is loaded only for a picture that this method has not described."""
 

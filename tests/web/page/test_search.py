@@ -11,7 +11,7 @@ from facecase.cases.base import open_base
 from facecase.cases.changes import audit
 from facecase.settings import Settings
 from facecase.visits import records as visits
-from facecase_services.web.tokens import Tokens
+from facecase_services.web.tokens import Holder, Tokens
 from tests.support.browser import button, check_screen, opened
 from tests.support.serving import serving
 from tests.support.site import EILEEN, GRACE, Site
@@ -32,7 +32,9 @@ def site(served, looks):
 
 
 def upload(page, content, name="photo.jpg"):
-    page.locator("main input[type=file]").first.set_input_files({"name": name, "mimeType": "image/jpeg", "buffer": content})
+    page.locator("main input[type=file]").first.set_input_files(
+        {"name": name, "mimeType": "image/jpeg", "buffer": content}
+    )
 
 
 def test_a_stranger_is_found_exported_and_erased(browser, served, site):
@@ -99,7 +101,7 @@ def test_the_timeline_is_filtered_by_group_and_exported(browser, served, site):
 
 
 def test_a_read_only_token_cannot_search_and_bad_requests_are_explained(served, looks):
-    reader = {"authorization": f"Bearer {Tokens(served.settings).create('reader', read_only=True)}"}
+    reader = {"authorization": f"Bearer {Tokens(served.settings).add(Holder('reader', read_only=True))}"}
     for path in ("search", "subjects/find", "subjects/export", "subjects/erase"):
         assert served.anyone.post(f"/api/{path}", content=looks.jpeg(GRACE), headers=reader).status_code == 403
     for request, reason in [
