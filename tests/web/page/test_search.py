@@ -32,7 +32,7 @@ def site(served, looks):
 
 
 def upload(page, content, name="photo.jpg"):
-    page.locator("main input[type=file]").first.set_input_files(
+    page.locator("main .drop input").set_input_files(
         {"name": name, "mimeType": "image/jpeg", "buffer": content}
     )
 
@@ -79,7 +79,7 @@ def test_enrolling_offers_earlier_visits_and_forgetting_says_what_went(browser, 
         page.goto(f"{served.url}/#/people/{site.base.find(EILEEN).person_id}")
         button(page, "Forget").click()
         page.locator("dialog").get_by_role("button", name="Forget").click()
-        expect(page.get_by_text("photos erased")).to_be_visible()
+        expect(page.get_by_text("Forgotten: ")).to_be_visible()
     assert not visits.find_visit(site.base, earlier.id)
 
 

@@ -33,7 +33,7 @@ export async function confirmVisits({ person, person_id }, visits) {
 
 /** For after enrolling, with its results. After a large batch, each person's screen has the same offer. */
 export async function offerEarlierVisits(results) {
-  const people = results.filter((result) => result.new_person);
+  const people = results.filter((result) => result?.new_person);
   for (const person of people.length > MOST_OFFERS ? [] : people) {
     const visits = nameless((await askFor("search", { person_id: person.person_id })).visits);
     if (visits.length) await confirmVisits(person, visits);
