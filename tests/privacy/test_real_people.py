@@ -69,7 +69,7 @@ def test_a_real_door_is_searched_and_grouped(cli, base, looks, settings, shared_
     door = shared_data / "door"
     cli("run", door / "leaving.mp4", "--http", "off")
     walks = json.loads((door / "leaving.json").read_text())
-    stored = {visit.record.track: visit.event.media_time for visit in visits.visits(base, limit=1000)}
+    stored = {v.record.track: v.event.media_time - v.event.duration for v in visits.visits(base, limit=1000)}
     walk_of = {
         track: max(at for at, walk in enumerate(walks) if walk["start"] - 0.3 <= stored[track]) for track in stored
     }

@@ -32,9 +32,7 @@ def site(served, looks):
 
 
 def upload(page, content, name="photo.jpg"):
-    page.locator("main .drop input").set_input_files(
-        {"name": name, "mimeType": "image/jpeg", "buffer": content}
-    )
+    page.locator("main .drop input").set_input_files({"name": name, "mimeType": "image/jpeg", "buffer": content})
 
 
 def test_a_stranger_is_found_exported_and_erased(browser, served, site):
