@@ -32,7 +32,7 @@ from facecase.pipeline.subscription import Subscription
 from facecase.pipeline.visit_tracker import VisitTracker
 from facecase.privacy.disclosure import disclose
 from facecase.privacy.forgetting import erase, finish_here, forget
-from facecase.privacy.searching import FaceSearch, Sought
+from facecase.privacy.searching import Sought, VisitSearch
 from facecase.privacy.subjects import Disclosed, Forgotten, Selection, Subject
 from facecase.reviews.hindsight import Hindsight, hindsight
 from facecase.reviews.records import Result, Review, result, submit
@@ -217,7 +217,7 @@ class Client:
         by: str | None = None,
     ) -> FoundVisits:
         """The kept visits that show the face in a photo, of an event's visit or of an enrolled person, best first."""
-        return self._face_search.visits(Sought(photo, event, person, face), by)
+        return self._visit_search.visits(Sought(photo, event, person, face), by)
 
     def subject(
         self,
@@ -229,11 +229,11 @@ class Client:
         by: str | None = None,
     ) -> Subject:
         """What is held of someone, who is given as for `search`. Pass its `selection()` to `disclose` or `erase`."""
-        return self._face_search.subject(Sought(photo, event, person, face), by)
+        return self._visit_search.subject(Sought(photo, event, person, face), by)
 
     def disclose(self, selection: Selection, target: str | Path | IO[bytes], *, by: str | None = None) -> Disclosed:
         """Writes a ZIP file for the person, with nobody else's name or face."""
-        return disclose(self.base, selection, Path(target) if isinstance(target, str) else target, by)
+        return disclose(self.base, self.settings, selection, Path(target) if isinstance(target, str) else target, by)
 
     def erase(self, selection: Selection, *, by: str | None = None) -> Forgotten:
         """Erases what was selected, for good."""
@@ -277,8 +277,8 @@ class Client:
         return VisitIndex(self.base, methods.load(self.settings))
 
     @property
-    def _face_search(self) -> FaceSearch:
-        return FaceSearch(self.base, self.settings, self._visit_index, lambda: self.examiner, lambda: self.recogniser)
+    def _visit_search(self) -> VisitSearch:
+        return VisitSearch(self.base, self.settings, self._visit_index, lambda: self.examiner, lambda: self.recogniser)
 
     @functools.cached_property
     def _reviewer(self) -> Reviewer:

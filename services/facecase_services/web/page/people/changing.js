@@ -1,10 +1,11 @@
 // The dialogs that edit, merge and forget a person.
 
 import { call, get } from "../core/api.js";
-import { ask, pickPerson, tell, toast, waitFor } from "../core/dialogs.js";
+import { ask, pickPerson, waitFor } from "../core/dialogs.js";
 import { h } from "../core/dom.js";
-import { bullets, field } from "../core/parts.js";
+import { field } from "../core/parts.js";
 import { sameName } from "../core/words.js";
+import { tellErased } from "../search/requests.js";
 
 async function acceptsNamesake(name, person_id) {
   const others = (await get("people", { search: name })).filter((one) => one.person_id !== person_id);
@@ -46,8 +47,6 @@ export async function forget({ person, person_id }) {
   if (!(await ask(`Forget ${person}?`, warning, "Forget", undefined, "danger"))) return;
   const work = call("DELETE", `people/${person_id}`, undefined, { seconds: 1800 });
   const result = await waitFor("Forgetting", "facecase is erasing every trace.", work);
-  if (result.not_erased.length)
-    await tell("Forgotten", [h("p", "facecase could not erase these:"), bullets(result.not_erased)]);
-  else toast("Forgotten");
+  await tellErased(result);
   location.replace("#/people");
 }

@@ -4,6 +4,7 @@ import { ask, modal, toast, withoutRemedy } from "../core/dialogs.js";
 import { h } from "../core/dom.js";
 import { filePicker, thumbnail } from "../core/parts.js";
 import { count, facts, sentence } from "../core/words.js";
+import { offerEarlierVisits } from "../search/earlier.js";
 import { chosenFiles, droppedFiles, isPhoto } from "./dropped.js";
 import { Sender } from "./sender.js";
 
@@ -114,6 +115,7 @@ async function enrol(photos, sender) {
   open = false;
   dispatchEvent(new Event("changed"));
   toast(summary(photos));
+  await offerEarlierVisits(photos.map(({ result }) => result));
 }
 
 async function take(found, person_id) {

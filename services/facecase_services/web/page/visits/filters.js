@@ -2,7 +2,7 @@
 
 import { pickPerson } from "../core/dialogs.js";
 import { h } from "../core/dom.js";
-import { select } from "../core/parts.js";
+import { field, select } from "../core/parts.js";
 
 /** An end of the range: a day, and perhaps a time on it. Both ends take in the whole of the day or minute named. */
 function instant(day, time, isEnd) {
@@ -13,11 +13,13 @@ function instant(day, time, isEnd) {
 }
 
 /** What is chosen, as the API takes it. A time without a day is one of the other end's day, or else of today. */
-export function narrowing({ person_id, camera, status, since, since_time, until, until_time }) {
+export function narrowing({ person_id, group, camera, zone, status, since, since_time, until, until_time }) {
   const today = new Date().toLocaleDateString("sv");
   return {
     person_id,
+    group,
     camera,
+    zone,
     status,
     since: instant(since ?? (since_time && (until ?? today)), since_time, false),
     until: instant(until ?? (until_time && (since ?? today)), until_time, true),
@@ -46,7 +48,9 @@ export function filters(view, person) {
   return h(
     ".filters",
     h("label", "Person", h("button", { onclick: pick }, person ? h("bdi", person.person) : anyone)),
+    field("Group", { ...bound("group"), placeholder: "any", size: 8 }),
     select("Camera", [["", "any"], ...view.status.seen_cameras], bound("camera")),
+    field("Zone", { ...bound("zone"), placeholder: "any", size: 8 }),
     select("Status", [["", "any"], "known", "unknown", "unclear"], bound("status")),
     end("From", "since"),
     end("Until", "until"),
