@@ -11,7 +11,7 @@ from tqdm import tqdm
 from benchmarks.stock import Stock
 from benchmarks.timing import parser, print_table
 from facecase.cases.decision import decide
-from facecase.evaluation.metrics import Figure, Trial, false_acceptance, figures
+from facecase.evaluation.metrics import Figure, Trial, false_acceptance, figures, right_scores
 from facecase.methods import Description, Index, scores
 from facecase.methods.cells.description import unpack
 from facecase.methods.examiner import Examiner, Probe
@@ -25,6 +25,9 @@ LENGTH = 128
 RATE = 0.01
 PROBES = ("bare", "mask", "sunglasses", "drawn-sunglasses", "drawn-object")
 GROUPS = {kind: [kind] for kind in PROBES} | {"real covers": PROBES[1:3], "drawn covers": PROBES[3:]}
+_SUMMARY = ("bare", "real covers", "drawn covers")
+STOCK_THRESHOLD = 0.363
+"""The cosine that OpenCV's own sample takes for the same person."""
 
 
 @dataclass(frozen=True)
@@ -92,7 +95,8 @@ def stock_peer(gallery: Path) -> Callable[[Path], list[Trial]]:
         if vector is None:
             return Trial(person)
         cosines = matrix @ vector
-        return Trial.of(person, {people[at]: float(cosines[at]) for at in np.argsort(-cosines)[:5]}, clear=True)
+        best = {people[at]: float(cosines[at]) for at in np.argsort(-cosines)[:5]}
+        return Trial.of(person, best, clear=True, named=bool(cosines.max() >= STOCK_THRESHOLD))
 
     return lambda folder: [trial(*each) for each in vectors(folder)]
 
@@ -123,9 +127,20 @@ def main() -> None:
             for each in (theirs, ours)
         )
         named = peer["named_at_rate"], cells["named_at_rate"]
-        misses, by_default = (1 - named[1].value) / (1 - named[0].value), 100 * (1 - cells["frr"].value)
-        rows.append([group, sum(len(ours[kind]) for kind in kinds), *map(percent, named), round(misses, 2), by_default])
-    print_table(["named right, %", "photos", "stock at 1%", "cells at 1%", "misses, ratio", "cells by default"], rows)
+        misses = round((1 - named[1].value) / (1 - named[0].value), 2)
+        by_default = (100 * (1 - each["frr"].value) for each in (peer, cells))
+        rows.append([group, sum(len(ours[kind]) for kind in kinds), *map(percent, named), misses, *by_default])
+    headers = ["named right, %", "photos", "stock at 1%", "cells at 1%", "misses, ratio"]
+    print_table([*headers, "stock by default", "cells by default"], rows)
+    strangers = (false_acceptance(each["strangers/bare"] + each["strangers/mask"]) for each in (theirs, ours))
+    print_table(["strangers named by default, %: stock", "cells"], [[percent(each, 2) for each in strangers]])
+
+    rows = []
+    for people in (500, 10_000, 100_000):
+        needed = scores.needed_strength(site.settings, site.examiner.method, people)
+        right = [right_scores([x for kind in GROUPS[group] for x in ours[kind]]) for group in _SUMMARY]
+        rows.append([f"{people:,}", needed, *(100 * np.mean(each >= needed) for each in right)])
+    print_table(["named right, %, at the threshold for so many people", "strength", *_SUMMARY], rows)
 
     empty, rows = site.examiner.method.index(), []
     for kind, some in shots.items():

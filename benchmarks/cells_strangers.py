@@ -42,15 +42,26 @@ def without_doubles(shots: list[Shot], earlier: Sequence[Shot] = ()) -> list[Sho
 
 
 def among_themselves(
-    site: Site, shots: list[Shot], people: int, others: Sequence[Shot] = (), draws: int = 100
+    site: Site, shots: list[Shot], people: int, others: Sequence[Shot] = (), draws: int = 100, every_photo: bool = False
 ) -> float:
-    """Enrols some of a group's people from one photo each, beside `others`, and asks about the rest."""
+    """Enrols some of a group's people beside `others`, by default from one photo each, and asks about the rest."""
     rng, trials = np.random.default_rng(0), []
     for _ in range(draws):
         enrolled = set(rng.choice(sorted({shot.person for shot in shots}), people, replace=False))
-        gallery = one_each([shots[at] for at in rng.permutation(len(shots)) if shots[at].person in enrolled])
+        theirs = [shots[at] for at in rng.permutation(len(shots)) if shots[at].person in enrolled]
+        gallery = theirs if every_photo else one_each(theirs)
         trials += site.trials([*gallery, *others], [shot for shot in shots if shot.person not in enrolled])[0]
     return named(trials)
+
+
+def tail(site: Site, gallery: Sequence[Shot], strangers: Sequence[Shot]) -> list[list[float]]:
+    """For each of some strengths, how many pairs of strangers should reach it, and how many do."""
+    index = site.examiner.method.index()
+    cases, probes = ([shot.probe.description for shot in shots if shot.probe] for shots in (gallery, strangers))
+    for number, case in enumerate(cases):
+        index.add(str(number), str(number), case)
+    found = np.array([hit.strength for probe in probes for hit in index.search(probe).hits])
+    return [[at, len(cases) * len(probes) / 10**at, (found >= at).sum()] for at in (4, 5, 6, 7, 7.7)]
 
 
 def main() -> None:
@@ -77,8 +88,12 @@ def main() -> None:
     for name, shots, sizes in (("real masks", masked, (1, 20, 50, 120)), ("ORL", orl, (1, 20))):
         for people in sizes:
             others = [(gallery + padding)[: total - people] for total in (people, 500, 2000)]
-            rows.append([name, people, *(among_themselves(site, shots, people, each) for each in others)])
-    print_table(["strangers named, %; they and some cases from", "such cases", "alone", "among 500", "2,000"], rows)
+            rates = [among_themselves(site, shots, people, each) for each in others]
+            rows.append([name, people, *rates, among_themselves(site, shots, people, every_photo=True)])
+    headers = ["strangers named, %; they and some cases from", "such people", "alone", "among 500", "2,000"]
+    print_table([*headers, "alone, from every photo"], rows)
+
+    print_table(["strength", "pairs of strangers expected to reach it", "found"], tail(site, gallery + padding, bare))
 
 
 if __name__ == "__main__":

@@ -4,12 +4,15 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from msgspec.structs import replace
 from PIL import Image
 
 from facecase.evaluation import baselines, protocols
 from facecase.evaluation.metrics import Trial
 from facecase.evaluation.report import report
-from facecase.evaluation.trials import Trials
+from facecase.evaluation.samples import Sample, Split
+from facecase.evaluation.shots import Shooting
+from facecase.evaluation.trials import Trials, try_method
 from facecase.methods import scores
 from facecase.synthetic import covers
 from facecase.synthetic.portraits import NAMES, portrait
@@ -92,6 +95,18 @@ def test_it_names_exactly_whom_identify_names(cli, shared_data, tmp_path):
     far = np.mean([line["status"] == "known" for line in strangers])
     assert 0 < frr < 1 and 0 < far < 1
     assert (row["frr"]["value"], row["far"]["value"]) == pytest.approx((frr, far), abs=1e-5)
+
+
+@pytest.mark.parametrize("method", ["cells", "lbp", "eyestrip"])
+def test_a_probe_that_stands_in_for_a_stranger_scores_as_that_stranger_would(settings, shared_data, method):
+    gallery, probes = (
+        [Sample(f"s{n}", shared_data / f"orl/s{n}/{photo}.pgm") for n in range(1, 9)] for photo in (1, 2)
+    )
+    settings = replace(settings, method=method)
+    (left_out,) = try_method(settings, Split(gallery, probes, []), Shooting()).left_out.values()
+    (stranger,) = try_method(settings, Split(gallery[:-1], [], probes[-1:]), Shooting()).strangers.values()
+    assert left_out[-1].best == pytest.approx(stranger[0].best, rel=1e-3)
+    assert left_out[-1].best > 0
 
 
 def test_wrong_usage_is_explained(cli, tmp_path):

@@ -62,6 +62,10 @@ def test_strangers_stay_unknown_where_they_and_some_cases_are_from_one_studio(si
     assert among_themselves(site, orl, people, shots["gallery"][:others]) <= 0.5
 
 
+def test_many_photos_of_each_person_let_no_more_strangers_in(site, orl):
+    assert among_themselves(site, orl, 20, draws=30, every_photo=True) <= 0.5
+
+
 @pytest.mark.parametrize(("cover", "least"), [(None, 97.5), ("mask", 91), ("sunglasses", 86)])
 def test_people_from_one_studio_are_named(site, orl, cover, least):
     assert studio(site, orl, cover) >= least
