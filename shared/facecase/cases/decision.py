@@ -11,7 +11,7 @@ from facecase.methods import Retrieval, scores
 
 MARGIN = 1.0
 """In strength: the lead that tells two people apart, and the room above the threshold that makes a match plain."""
-NEAR = 1.2
+NEAR = 1.0
 """In strength: a match that misses the threshold by less is too near to call the face a stranger's."""
 
 NEAR_MISS = "nearly matches an enrolled person"

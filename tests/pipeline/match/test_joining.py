@@ -53,6 +53,26 @@ def test_a_track_that_passes_to_another_face_and_back_gives_each_one_visit():
     assert sorted(scene.said("left")) == ["Ada", "unknown"]
 
 
+@pytest.mark.parametrize(("quality", "said"), [(0.3, "unclear"), (0.9, "unknown")])
+def test_a_face_that_is_hidden_before_it_was_seen_well_is_no_stranger(quality, said):
+    scene = Scene().frame(5, a=NOBODY | {"quality": quality}, bob=PASSING).frame(30, bob=PASSING)
+    assert scene.said("left") == [said]
+
+
+def test_two_who_leave_together_hide_neither():
+    scene = Scene().frame(5, a=ADA, bob=PASSING).frame(3, a=MISSING, bob=PASSING | MISSING).frame()
+    assert scene.said("left") == ["Ada", "Bob"]
+
+
+@pytest.mark.parametrize("first", [NO_LOOK, OTHER | {"poor": "too blurred"}])
+def test_the_next_person_on_a_track_that_was_empty_never_wears_the_last_ones_name(first):
+    body = {"body": (0, 0, 200, 300)}
+    scene = Scene().frame(5, a=ADA | body).frame(12, a=MISSING | body).frame(2, a=first | body)
+    assert scene.visits.in_view() == []
+    ada, stranger = sorted(scene.walk(*[NOBODY | OTHER | body] * 3).events("left"), key=lambda each: each.media_time)
+    assert (ada.person, ada.media_time, stranger.status) == ("Ada", 0.5, "unknown")
+
+
 def test_only_a_visit_that_ends_in_company_waits_and_its_name_does_not():
     assert Scene().frame(5, a=ADA).frame().said("left") == ["Ada"]
     scene = Scene().frame(3, bob=PASSING).frame(a=ADA, bob=PASSING).frame(bob=PASSING | NO_LOOK)

@@ -27,7 +27,8 @@ BACK = BODY | {"turned": True}
         ([NOBODY | {"confidence": 0.72}], []),
         ([{"ada": 30}, NOBODY, NOBODY], ["unclear"]),
         ([{"ada": 30}, NOBODY], ["unclear"]),
-        ([NOBODY, {"ada": 30}] * 2, ["unclear"]),
+        ([NOBODY, {"ada": 30}, NOBODY, NOBODY], ["unclear"]),
+        ([NOBODY, {"ada": 30}] * 2, ["Ada"]),
         ([{"ada": 5.2}, {"ada": 5.2}, {"ada": 2}], ["unclear"]),
         ([{"ada": 20} | POOR] * 30, ["unclear"]),
         ([POOR] * 9 + [ADA] * 3, ["Ada"]),
@@ -50,7 +51,7 @@ def test_what_a_visit_announces(looks, said, averages):
     [
         ([{"ada": 4.5}] * 30, NEAR_MISS),
         ([NOBODY | {"landmarks": PROFILE}] * 30, "seen in profile"),
-        ([NOBODY | {"confidence": 0.75}] * 30, "barely a face"),
+        ([NOBODY | {"confidence": 0.75, "quality": 0.25}] * 30, "barely a face"),
         ([NOBODY | {"width": 30, "quality": 0.1}] * 30, "too small to rule out the enrolled people"),
         ([NOBODY | POOR] * 30, "too blurred"),
         ([ADA] * 6 + [NOBODY] * 30, FADED),

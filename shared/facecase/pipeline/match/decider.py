@@ -15,6 +15,7 @@ from facecase.vision.quality import BARELY_A_FACE
 
 APPROACHING = "still coming closer"
 TOO_FEW_LOOKS = "not seen well enough yet"
+CUT_SHORT = "hidden by someone else before it was seen well"
 FADED = "no longer matches the person it was taken for"
 
 _NAME_WITHIN = 0.65
@@ -29,6 +30,8 @@ _GROWTH = 1.08
 """A face that grows by less than this in `_STEADY_FOR` seconds has stopped coming closer."""
 _FINE = 0.6
 """The quality of a look that coming closer would not improve."""
+_FAIR = 0.3
+"""The quality of a look that is clearer than reflections are."""
 _FREE_TRIES = 8
 _CAUTION_FOR_TRIES = 1.5
 """Each look is another try at a name. Beyond the free ones, ten times the tries need this much more strength, which
@@ -56,7 +59,7 @@ class Decider:
     @property
     def lacks_looks(self) -> bool:
         """Whether nothing has been said, and there are too few good looks to say `unknown`."""
-        return self.decision is None and self._good < 3
+        return self.decision is None and self._good < 2
 
     def follow(self, media_time: float, box: Box) -> None:
         """Notes the size of the face, whether or not it was described."""
@@ -70,7 +73,7 @@ class Decider:
         self._looks += 1
         self._tries += not look.reason
         self._good += not look.doubt
-        self._faces += look.is_surely_a_face
+        self._faces += look.is_surely_a_face or look.quality >= _FAIR
         self._search(evidence)
 
     def reconsider(self, evidence: Evidence) -> None:
@@ -95,9 +98,14 @@ class Decider:
                 self.decision = decision
         self._was_named |= bool(self.decision and self.decision.person_id)
 
-    def conclude(self, evidence: Evidence) -> Decision | None:
-        """What to say if the visit ends now."""
-        return self._final(evidence, ended=True) if self._match and _is_a_face(evidence) else self.decision
+    def conclude(self, evidence: Evidence, cut_short: bool) -> Decision | None:
+        """What to say if the visit ends now. One that is `cut_short` by someone in front may go on as another."""
+        if not self._match or not _is_a_face(evidence):
+            return self.decision
+        decision, said = self._final(evidence, ended=True), self.decision and self.decision.status
+        if cut_short and decision.status == "unknown" != said and not evidence.is_well_seen:
+            return unclear(decision, CUT_SHORT)
+        return decision
 
     def _search(self, evidence: Evidence) -> None:
         judge, retrieval = self._judge, evidence.combined()
@@ -136,17 +144,18 @@ class Decider:
         good, needed = [look for look in evidence.looks if not look.doubt], self._judge.needed_strength()
         if self._was_named:
             return FADED
-        if any(hit.strength >= needed for look in evidence.usable for hit in look.retrieval.hits):
+        if any(look.has_a_name(needed) for look in evidence.looks):
             return NEAR_MISS
-        if self._faces < min(self._looks / 2, 3):
+        if self._faces < min(self._looks / 2, 2):
             return BARELY_A_FACE
-        if not self._good:
-            return evidence.best.doubt
-        if ended or sum(look.quality >= _FINE and not look.retrieval.occlusion.hidden for look in good) >= 3:
+        if self._good < min(self._looks / 5, 2):
+            return evidence.best.doubt or TOO_FEW_LOOKS
+        if ended or sum(look.quality >= _FINE and not look.retrieval.occlusion.hidden for look in good) >= 2:
             return None
         if self._good < 2 or not self._sizes or self._sizes[-1][0] - self._sizes[0][0] < _STEADY_FOR:
             return TOO_FEW_LOOKS
-        return APPROACHING if self._sizes[-1][1] > self._sizes[0][1] * _GROWTH else None
+        sizes = [size for _, size in self._sizes]  # of two in a row the smaller counts, as a box may jitter
+        return APPROACHING if min(sizes[-2:]) > min(sizes[:2]) * _GROWTH else None
 
 
 def _is_a_face(evidence: Evidence) -> bool:

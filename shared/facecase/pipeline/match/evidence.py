@@ -15,7 +15,7 @@ from facecase.vision.face import Face
 from facecase.vision.quality import doubt, is_surely_a_face
 
 _KEPT = 4
-_MOST_STRENGTH_OVER_MEDIAN = 2.0
+_WELL_SEEN = 0.5
 
 
 @dataclass(eq=False)
@@ -45,6 +45,10 @@ class MatchedLook:
     def is_surely_a_face(self) -> bool:
         return is_surely_a_face(self.face, () if self.reason else self.retrieval.occlusion.hidden)
 
+    def has_a_name(self, needed: float) -> bool:
+        """Whether it matches someone by itself."""
+        return not self.reason and any(hit.strength >= needed for hit in self.retrieval.hits)
+
     def strength(self, person: str) -> float:
         return next((max(hit.strength, 0.0) for hit in self.retrieval.hits if hit.owner == person), 0.0)
 
@@ -68,6 +72,11 @@ class Evidence:
         return max(self.usable or self.looks, key=lambda look: look.quality)
 
     @property
+    def is_well_seen(self) -> bool:
+        """Whether a look was large, sharp and straight enough to be much like the face's later ones."""
+        return self.best.quality >= _WELL_SEEN
+
+    @property
     def description(self) -> Description:
         """The average of the looks that count, or the best of them where the method cannot average."""
         return self._average or self.best.description
@@ -87,7 +96,7 @@ class Evidence:
         return self.occlusion is not None and latest.hidden != self.occlusion.hidden
 
     def combined(self) -> Retrieval:
-        """What the looks retrieve together. A minority of them gives at most a near miss."""
+        """What the looks retrieve together. One look that the others do not bear out gives at most a near miss."""
         assert self.occlusion
         if not (usable := self.usable):
             return Retrieval(self.best.retrieval.hits, self.occlusion, self.best.reason)
@@ -103,8 +112,8 @@ def _weights(looks: list[MatchedLook]) -> list[float]:
 
 
 def _cap(looks: list[MatchedLook], person: str) -> float:
-    """A look that does not retrieve the person has strength zero."""
-    return statistics.median_low(look.strength(person) for look in looks) * _MOST_STRENGTH_OVER_MEDIAN
+    """Twice the strength of the second best look. One that does not retrieve the person has strength zero."""
+    return 2 * sorted(look.strength(person) for look in looks)[-2:][0]
 
 
 def _pooled(looks: list[MatchedLook]) -> Retrieval:

@@ -4,10 +4,11 @@ import math
 from collections.abc import Iterable
 
 from facecase.cases.decision import MARGIN
+from facecase.events import Box
 from facecase.pipeline.match.judge import Judge
 from facecase.pipeline.match.visit import Visit
 
-LONGEST_ABSENCE = 3.0
+LONGEST_ABSENCE = 2.5
 """Seconds."""
 ONE_FACE = 4.5
 """The strength from which the faces of two tracks are one person's. Different people at one door reach 3.8 in one
@@ -36,9 +37,9 @@ def likeness(one: Visit, other: Visit, judge: Judge) -> float:
     return 0.0 if len(names) > 1 else judge.compare(one.evidence.description, other.evidence.description).strength
 
 
-def is_near(one: Visit, other: Visit) -> bool:
-    """Whether either could hide the other."""
-    return _apart(one.state.box, other.state.box) <= 2 * _REACH
+def could_hide(one: Box, other: Box) -> bool:
+    """Whether the owner of either face is near enough to hide the other."""
+    return _apart(one, other) <= 2 * _REACH
 
 
 def _could_follow(new: Visit, old: Visit) -> bool:
@@ -50,7 +51,7 @@ def _could_follow(new: Visit, old: Visit) -> bool:
     return _apart(first.box, old.state.box) <= _REACH + _SPEED * gap and growth <= _GROWTH + _GROWTH_A_SECOND * gap
 
 
-def _apart(one: tuple[int, ...], other: tuple[int, ...]) -> float:
+def _apart(one: Box, other: Box) -> float:
     """Between the centres of two boxes, in widths of the wider."""
     centres = [(x + width / 2, y + height / 2) for x, y, width, height in (one, other)]
     return math.dist(*centres) / max(one[2], other[2], 1)

@@ -20,8 +20,11 @@ REFLECTED = "the same face as another in view, perhaps a reflection"
 _SAME_FACE = 2.5
 """The strength from which a look is taken to show the face that the track showed before."""
 _SURELY_THE_SAME = 3.5
+_SAME_POOR_FACE = 1.7
+"""A face that was small or badly lit is less like itself, and no name is at stake."""
 _NAME_WITHOUT_PROOF = 2.0
 """Seconds for which a name outlives looks that are too poor to judge, and nothing like its person."""
+_BLINK = 0.6
 _MOST_LOOKS_IN_DOUBT = 10
 _PAUSE_IN_DOUBT = 0.4
 """Seconds. Looks in quick succession show much the same, and settle no doubt."""
@@ -42,6 +45,8 @@ class Visit:
         self.rival: Visit | None = None
         """The visit that was in view at the same time, and keeps the name that this one matches too."""
         self.is_reflection = False
+        self.is_hidden = False
+        """Whether it went from view near someone who could be hiding it."""
         self.zones: list[str] = []
         self._judge, self._lessons = judge, lessons
         self._look_count = 0
@@ -68,14 +73,14 @@ class Visit:
         return self.state.doubted is not None and self.state.doubted > self._recognised
 
     def follow(self, state: TrackState, time: float) -> None:
-        """Takes the track's place in a frame, before any look at it."""
+        """Takes the track's place in a frame, after any look at it, unless it may be someone else's."""
         self.picture = state.picture or self.picture
-        if not state.landmarks:
+        if not state.landmarks and not self.state.missing:
             self.unlike.clear()  # the body vouches for a face that turned away
-        if not self.unlike:
+        if not self.unlike and not self._is_unproven_return(state):
             self.state, self.time = replace(state, look=None, picture=None), self.time if state.missing else time
-        if state.landmarks and not state.missing:
-            self.decider.follow(state.seen, state.box)
+            if state.landmarks and not state.missing:
+                self.decider.follow(state.seen, state.box)
 
     def enter(self, zones: list[str]) -> None:
         self.zones = list(dict.fromkeys([*self.zones, *zones]))
@@ -83,7 +88,7 @@ class Visit:
     def see(self, look: MatchedLook) -> None:
         self._look_count += 1
         if not self._is_same_face(look):
-            if _is_telling(look) or self.state.body is None:
+            if _is_telling(look) or self.state.body is None or self.state.missing:
                 self.unlike.append(look)
             return
         self.unlike.clear()
@@ -97,7 +102,7 @@ class Visit:
 
     def conclusion(self) -> Decision | None:
         """What `conclude` would decide."""
-        return self.decider.conclude(self.evidence)
+        return self.decider.conclude(self.evidence, self.is_hidden)
 
     def conclude(self) -> None:
         """Decides on what there is."""
@@ -123,12 +128,12 @@ class Visit:
         visit = Visit(self._judge, self._lessons, self.state, self.time, self.unlike[0].media_time)
         for look in self.unlike:
             visit.see(look)
-        self.unlike, self.state = [], replace(self.state, missing=True)
+        self.unlike, self.state, self.is_hidden = [], replace(self.state, missing=True), True
         return visit
 
     def resume(self, later: "Visit") -> None:
         """Goes on as the same person's later visit, of which nothing has been said."""
-        self.state, self.time, self.unlike = later.state, later.time, []
+        self.state, self.time, self.unlike, self.is_hidden = later.state, later.time, [], False
         self.enter(later.zones)
         for look in later.evidence.looks:
             self._recognised = look.media_time
@@ -142,7 +147,7 @@ class Visit:
         if len(looks) < 2 or self.unlike or self.evidence.hidden_parts_differ() or self._is_lost:
             return True
         if self._look_count >= _MOST_LOOKS_IN_DOUBT:
-            return False
+            return self.decider.is_near and looks[-1].has_a_name(self._judge.needed_strength())
         if len(self.evidence.usable) == 1 or (decision is None and self.decider.is_near and self._look_count < 3):
             return True
         wants_more = self.decider.is_near or self.decider.lacks_looks
@@ -152,6 +157,15 @@ class Visit:
         """Whether a better look could not change the answer."""
         return self.decider.is_plain and self.decider.decision is not None
 
+    def _is_unproven_return(self, state: TrackState) -> bool:
+        """Whether a track that was missing may be back on someone else, and no look has shown otherwise.
+
+        A mere blink needs no proof, nor does a body that `detect` is sure of.
+        """
+        is_back = self.state.missing and state.seen - self.state.seen > _BLINK
+        is_doubted = bool(state.landmarks) or (state.doubted or 0) > self.state.seen
+        return is_back and is_doubted and bool(self.evidence.usable) and self._recognised <= self.state.seen
+
     def _is_same_face(self, look: MatchedLook) -> bool:
         """A poor look proves little, so it is doubted only where a name is at stake."""
         person = self.decider.decision and self.decider.decision.person_id
@@ -160,6 +174,8 @@ class Visit:
         if person and look.strength(person) >= _SURELY_THE_SAME:
             return True
         least = _SURELY_THE_SAME if person and self._is_lost else _SAME_FACE
+        if not person and not self.evidence.is_well_seen:
+            least = _SAME_POOR_FACE
         earlier = self.evidence.description, self.evidence.usable[-1].description
         return any(self._judge.compare(look.description, each).resemblance >= least for each in earlier)
 
@@ -169,8 +185,8 @@ class Visit:
         person, needed = self.decider.decision and self.decider.decision.person_id, self._judge.needed_strength()
 
         def rank(look: MatchedLook) -> tuple[bool, float, float]:
-            nameless = all(hit.strength < needed for hit in look.retrieval.hits)
-            return not look.reason, min(look.strength(person), needed) if person else nameless, look.quality
+            support = min(look.strength(person), needed) if person else not look.has_a_name(needed)
+            return not look.reason, support, look.quality
 
         self.kept = max(filter(None, (self.kept, *self.evidence.looks)), key=rank, default=None)
 

@@ -47,7 +47,6 @@ class Visits:
         self._visits: dict[str, Visit] = {}
         self._hidden: list[Visit] = []
         """Visits whose track ended beside someone else, and which may go on."""
-        self._in_company: set[Visit] = set()
         self._vacated: set[str] = set()
         """Tracks whose visit went on in another."""
         self._said: dict[Visit, _Said] = {}
@@ -59,13 +58,13 @@ class Visits:
         stamp, listed = tracked.stamp, {state.id for state in tracked.tracks}
         self._file = stamp.file
         self._vacated &= listed
+        self._note_company(tracked.tracks)
         self._hidden += [self._visits.pop(track) for track in list(self._visits) if track not in listed]
         news = self._end_hidden(stamp) + self._report(stamp.up, stamp.reason, stamp.time)
         for state in tracked.tracks:
             self._follow(state, stamp)
         for track in [state.id for state in tracked.tracks if state.look]:
             self._join(track)
-        self._note_company()
         return news + self._end_hidden(stamp) + self._announce_changes()
 
     def reconsider(self) -> list[Announcement]:
@@ -107,9 +106,7 @@ class Visits:
             before, visit = visit, visit.hand_over()
             if before in self._said or len(before.evidence.usable) >= 2:
                 self._hidden.append(before)
-                self._in_company.add(before)
             else:  # one odd look at the start is nobody's visit
-                self._in_company.discard(before)
                 visit.began = before.began
         visit.follow(state, stamp.time)
         x, y, width, height = visit.state.box
@@ -128,18 +125,16 @@ class Visits:
                 self._vacated.add(missing[old])
             else:
                 self._hidden.remove(old)
-            self._in_company.discard(new)
             old.resume(new)
             self._visits[track] = old
 
-    def _note_company(self) -> None:
-        """Notes who, when last seen, was near someone who could hide them."""
-        present = self._present()
-        for visit in self._visits.values():
-            if any(other is not visit and joining.is_near(visit, other) for other in present):
-                self._in_company.add(visit)
-            elif not visit.state.missing:
-                self._in_company.discard(visit)
+    def _note_company(self, states: list[TrackState]) -> None:
+        """Notes who has gone from view near someone who could be hiding them."""
+        shown = {state.id: state.box for state in states if not state.missing}
+        for track, visit in self._visits.items():
+            if not visit.state.missing:
+                near = (joining.could_hide(box, visit.state.box) for box in shown.values())
+                visit.is_hidden = track not in shown and any(near)
 
     def _end_hidden(self, stamp: Stamp) -> list[Announcement]:
         """A name does not wait for the end of a visit that may go on."""
@@ -147,7 +142,7 @@ class Visits:
             visit
             for visit in self._hidden
             if stamp.up
-            and visit in self._in_company
+            and visit.is_hidden
             and 0 <= stamp.media_time - visit.state.seen <= joining.LONGEST_ABSENCE
         ]
         for visit in waiting:
@@ -227,7 +222,6 @@ class Visits:
         return [Announcement(event, look, picture)]
 
     def _leave(self, visit: Visit) -> list[Announcement]:
-        self._in_company.discard(visit)
         if (decision := visit.decision) is None:
             return []
         news, seen, (kept, picture) = self._announce(visit), visit.state.seen, _to_keep(visit, decision)
