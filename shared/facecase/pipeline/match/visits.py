@@ -141,9 +141,7 @@ class Visits:
         waiting = [
             visit
             for visit in self._hidden
-            if stamp.up
-            and visit.is_hidden
-            and 0 <= stamp.media_time - visit.state.seen <= joining.LONGEST_ABSENCE
+            if stamp.up and visit.is_hidden and 0 <= stamp.media_time - visit.state.seen <= joining.LONGEST_ABSENCE
         ]
         for visit in waiting:
             if (decision := visit.conclusion()) and decision.person_id:
