@@ -93,7 +93,7 @@ def main() -> None:
         for size, sources in (("small", small), ("12 MP", large)):
             files, data = lay_out(scratch / size, sources, arguments.photos), scratch / f"{size} data"
             ours = [
-                facecase("enroll", scratch / size, "--face", "largest", "--data", data),
+                facecase("enroll", scratch / size, "--face", "largest", "--force", "--data", data),
                 facecase("identify", scratch / size, "--json", "--data", data),
             ]
             for command, (seconds, memory), peer in zip(

@@ -1,6 +1,8 @@
 import io
 import os
 import struct
+import subprocess
+import sys
 import unicodedata
 import zlib
 
@@ -128,3 +130,26 @@ def test_a_folder_gives_its_photos_whatever_their_names_and_nothing_else(tmp_pat
     (tmp_path / "sub/loop").symlink_to(tmp_path)
     os.mkfifo(tmp_path / "pipe")
     assert [str(path.relative_to(tmp_path)) for path in photo_files(tmp_path)] == sorted([*photos, "broken.jpg"])
+
+
+def test_a_bound_on_pixels_refuses_by_the_header_and_reads_a_large_jpeg_at_half_size():
+    with pytest.raises(Refused, match="more than 25 megapixels"):
+        read_photo(png_header(10_900, 10_900), 25_000_000)
+    Image.new("RGB", (2401, 1601)).save(file := io.BytesIO(), "JPEG")
+    photo = read_photo(file.getvalue(), 1_000_000)
+    assert (photo.width, photo.at_least(1)[0].shape) == (2401, (801, 1201, 3))
+
+
+@pytest.mark.parametrize("options", [{"format": "PNG"}, {"format": "JPEG", "progressive": True}, {"format": "WEBP"}])
+def test_a_picture_that_does_not_fit_in_memory_is_not_called_damaged(tmp_path, options):
+    Image.new("RGB", (5000, 5000)).save(tmp_path / "large", **options)
+    program = """
+import resource, sys, psutil
+from PIL import Image
+from facecase.vision.photos import read_photo
+Image.init()
+resource.setrlimit(resource.RLIMIT_AS, (psutil.Process().memory_info().vms + 30_000_000, -1))
+read_photo(sys.argv[1])
+"""
+    said = subprocess.run([sys.executable, "-c", program, tmp_path / "large"], capture_output=True, text=True).stderr
+    assert "not enough free memory" in said.splitlines()[-1]

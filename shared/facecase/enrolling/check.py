@@ -95,10 +95,8 @@ class FaceCheck:
         people = self._base.persons(hit.owner for hit in hits) if hits else {}
         found = [Match(hit.owner, people[hit.owner].name, hit.strength) for hit in hits if hit.owner in people]
         for hit in self._index.search(likeness.description, 3).hits:
-            theirs = self._admitted[hit.owner]
-            nearest = theirs[int(hit.case.rpartition(" ")[2])]
-            strength = self._comparer.compare(likeness.description, nearest.description).strength
-            found.append(Match(hit.owner, self._names[hit.owner], strength - math.log10(len(theirs))))
+            if hit.strength >= CLEAR:
+                found.append(Match(hit.owner, self._names[hit.owner], hit.strength))
         return sorted(found, key=lambda match: -match.strength)
 
     def judge(
@@ -107,12 +105,15 @@ class FaceCheck:
         """As `check`, with the face's `matches` at hand."""
         own = max((match.strength for match in matches if match.person_id == person_id), default=0.0)
         other = next((match for match in matches if match.person_id != person_id), None)
-        people = len(self._recogniser) + len(self._admitted)
-        if other and other.strength >= max(scores.needed_strength(self._settings, self._method, people) + MARGIN, own):
+        if other and other.strength >= max(self.needed_strength() + MARGIN, own):
             # A name in a reason always goes with its id, by which forgetting finds it.
             raise SomeoneElse(f"the face is plainly another enrolled person, {other.name} ({other.person_id})")
         if person_id and own < CLEAR and self.is_unlike(likeness, self._faces_of(person_id, without)):
             raise Doubtful("the face is plainly unlike this person's other photos")
+
+    def needed_strength(self) -> float:
+        """The strength that will name someone, once the admitted faces are stored."""
+        return scores.needed_strength(self._settings, self._method, len(self._recogniser) + len(self._admitted))
 
     def admit(self, likeness: Likeness, person_id: str, name: str) -> None:
         """Has later faces judged as if this one were stored."""

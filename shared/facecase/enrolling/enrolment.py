@@ -34,6 +34,9 @@ _MOST_HELD = 200
 _NUMBERED_ALIKE = 4.0
 """The strength from which Ada_2 is Ada_1. It grows with the number of people whose names differ only by a number."""
 
+_MOST_NUMBERED = 3
+"""Where more people than this have one name but for a number, the numbers tell people apart, as in badge-017."""
+
 
 @dataclass
 class _Subject:
@@ -187,7 +190,10 @@ class _Enrolment:
                 if holders:
                     person_id, name = min(holders.items())
                     raise SomeoneElse(f"this very photo is enrolled as {name} ({person_id})")
-                self._check.judge(likeness, subject.person_id, self._check.matches(likeness))
+                self._check.judge(likeness, subject.person_id, matches := self._check.matches(likeness))
+                best = matches[0] if matches and matches[0].person_id != subject.person_id else None
+                if best and best.strength >= self._check.needed_strength():
+                    photo.notes.append(f"it is very like {best.name}: if they are one person, merge them")
             except Doubtful as doubt:
                 if not self._force:
                     photo.refusal = doubt.with_traceback(None)
@@ -224,8 +230,14 @@ class _Enrolment:
         family = len(self._family(stem) | {best.person_id})
         if best.strength < _NUMBERED_ALIKE + 1.5 * math.log10(family):
             return None
-        if family == 1 and not holders and name_key(best.name) != name_key(stem):
-            self._renamed[best.person_id] = unnumbered(best.name)
+        numbered = name_key(self._renamed.get(best.person_id, best.name)) != name_key(stem)
+        if numbered and not holders:
+            if family > _MOST_NUMBERED:
+                return None
+            if family == 1:
+                self._renamed[best.person_id] = unnumbered(best.name)
+            else:
+                photo.notes.append(f"added to {best.name}, who has the same face")
         return self._accepted.get(best.person_id) or _Subject(best.person_id, best.name, True)
 
     def _family(self, name: str) -> set[str]:
