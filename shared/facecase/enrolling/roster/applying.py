@@ -86,8 +86,8 @@ class _Run:
                 self._refuse_photo(step, mark)
             elif step.new.roster_photo and step.new.roster_photo.file == mark:
                 without.append(step)
-            elif uses[mark] > 1:
-                self._refuse_photo(step, Refused("another row has the same photo"))
+            elif uses[mark] > 1 and not self._options.force:
+                self._refuse_photo(step, Doubtful("another row has the same photo"))
             else:
                 with_photo.append(step)
         return with_photo, without
