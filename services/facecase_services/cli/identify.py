@@ -72,8 +72,8 @@ def _json(file: Path, face: Identification | None, settings: Settings) -> bytes:
     if face:
         fields = msgspec.structs.asdict(face)
     else:
-        fields = {"status": "no_face", "score": 0.0, "candidates": [], "groups": [], "method": settings.method}
-        fields |= dict.fromkeys(("person", "person_id", "ref", "live", "occlusion", "reason", "box", "landmarks"))
+        fields = dict.fromkeys(Identification.__struct_fields__)
+        fields |= {"status": "no_face", "score": 0.0, "candidates": [], "groups": [], "method": settings.method}
     line_id = uuid.uuid5(uuid.NAMESPACE_URL, f"{json_path(file)} {fields['box']}").hex
     return msgspec.json.encode({"v": 1, "type": "identity", "id": line_id, "file": json_path(file)} | fields)
 

@@ -153,8 +153,7 @@ class CaseBase(Store):
 
     def named(self, name: str) -> list[Person]:
         """Everyone of this name, in any Unicode form or letter case."""
-        key = name_key(name)
-        return self._listed(self.texts("ZRANGE", keys.NAMES, f"[{key}\0", f"({key}\1", "BYLEX"))
+        return self._listed(self.texts(*_named(name_key(name))))
 
     def starting_with(self, text: str) -> dict[str, str]:
         """The `name_key` of everyone whose name begins with `text`, by id."""
@@ -171,8 +170,10 @@ class CaseBase(Store):
         """The person with this id, ref or name, if any. Raises `Refused` where that could mean several people."""
         if _is_id(who):
             return self.person(who) or self.with_ref(who)
-        found = self.named(who)
-        if (holder := self.with_ref(who)) and holder not in found:
+        key = name_key(who)
+        entries, holder_id = self.ask_all([_named(key), ("HGET", keys.REFS, key)])
+        found = self._listed([entry.decode(errors="replace") for entry in entries])
+        if (holder := holder_id and self.person(holder_id.decode(errors="replace"))) and holder not in found:
             found.append(holder)
         if len(found) > 1:
             ids = ", ".join(person.person_id for person in found[:10])
@@ -273,6 +274,11 @@ class CaseBase(Store):
 def open_base(settings: Settings) -> Iterator[CaseBase]:
     with connect(settings) as client:
         yield CaseBase(client)
+
+
+def _named(key: str) -> tuple[str, ...]:
+    """The command that lists the entries of one name."""
+    return "ZRANGE", keys.NAMES, f"[{key}\0", f"({key}\1", "BYLEX"
 
 
 def _is_id(text: str) -> bool:

@@ -135,7 +135,8 @@ class _Enrolment:
         self._accepted: dict[str, _Subject] = {}
         self._holders: dict[str, dict[str, str]] = defaultdict(dict)
         self._assorted: set[str] = set()
-        self._families: dict[str, set[str]] = {}
+        self._families: dict[str, set[str]] = defaultdict(set)
+        self._families_read: set[str] = set()
         self._renamed: dict[str, str] = {}
 
     def subject(self, label: str, new: bool) -> _Subject | Refused:
@@ -156,8 +157,12 @@ class _Enrolment:
         order = list(range(len(photos)))
         new = not subject.stored and subject.person_id not in self._accepted
         if new and alone and not subject.namesake:
-            subject = self._same_but_for_a_number(subject, photos[0], seen[0]) or subject
-        elif len(photos) > 1 and (new or not self._has_faces(subject)):
+            holders, matches = self._holders_of(photos[0]), self._check.matches(seen[0])
+            best = next(iter([Match(*holder, math.inf) for holder in holders.items()] or matches), None)
+            same = best and self._same_but_for_a_number(subject, photos[0], best)
+            self._judge(same or subject, photos[0], seen[0], holders, matches)
+            return
+        if len(photos) > 1 and (new or not self._has_faces(subject)):
             core = (agreed := agreement(self._check, seen)).core
             order.sort(key=lambda place: place not in core)
             if not agreed.one_person:
@@ -167,7 +172,8 @@ class _Enrolment:
                     photo.refusal = other
                 return
         for place in order:
-            self._judge(subject, photos[place], seen[place])
+            photo, likeness = photos[place], seen[place]
+            self._judge(subject, photo, likeness, self._holders_of(photo), self._check.matches(likeness))
 
     def _pick_faces(self, photo: _Photo) -> None:
         if len(photo.faces) > 1:
@@ -180,9 +186,9 @@ class _Enrolment:
     def _has_faces(self, subject: _Subject) -> bool:
         return subject.person_id in self._accepted or bool(self._base.fingerprints(subject.person_id))
 
-    def _judge(self, subject: _Subject, photo: _Photo, likeness: Likeness) -> None:
-        mark = photo.faces[0].fingerprint
-        holders = self._holders_of(mark)
+    def _judge(
+        self, subject: _Subject, photo: _Photo, likeness: Likeness, holders: dict[str, str], matches: list[Match]
+    ) -> None:
         if subject.person_id not in holders:
             try:
                 if subject.person_id in self._assorted:
@@ -190,7 +196,7 @@ class _Enrolment:
                 if holders:
                     person_id, name = min(holders.items())
                     raise SomeoneElse(f"this very photo is enrolled as {name} ({person_id})")
-                self._check.judge(likeness, subject.person_id, matches := self._check.matches(likeness))
+                self._check.judge(likeness, subject.person_id, matches)
                 best = matches[0] if matches and matches[0].person_id != subject.person_id else None
                 if best and best.strength >= self._check.needed_strength():
                     photo.notes.append(f"it is very like {best.name}: if they are one person, merge them")
@@ -199,14 +205,15 @@ class _Enrolment:
                     photo.refusal = doubt.with_traceback(None)
                     return
                 photo.notes.append(f"kept by force, though {doubt}")
-            self._family(subject.name).add(subject.person_id)
+            self._families[name_key(unnumbered(subject.name))].add(subject.person_id)
             self._check.admit(likeness, subject.person_id, subject.name)
-            self._holders[mark][subject.person_id] = subject.name
+            self._holders[photo.faces[0].fingerprint][subject.person_id] = subject.name
             self._accepted[subject.person_id] = subject
         photo.subject = subject
 
-    def _holders_of(self, mark: str) -> dict[str, str]:
+    def _holders_of(self, photo: _Photo) -> dict[str, str]:
         """The names, by id, of all who have this very photo."""
+        mark = photo.faces[0].fingerprint
         stored = self._base.holders([mark]).get(mark, ())
         return {person.person_id: person.name for person in stored if not person.unlisted} | self._holders.get(mark, {})
 
@@ -220,18 +227,19 @@ class _Enrolment:
                 doubts.append(doubt.with_traceback(None))
         return doubts[0] if 2 * len(doubts) >= len(faces) else None
 
-    def _same_but_for_a_number(self, subject: _Subject, photo: _Photo, likeness: Likeness) -> _Subject | None:
-        """The person who has this face, and this name apart from a suffix such as _2."""
+    def _same_but_for_a_number(self, subject: _Subject, photo: _Photo, best: Match) -> _Subject | None:
+        """The face's best match, if that person has this name apart from a suffix such as _2.
+
+        The match's strength is infinite where they have this very photo.
+        """
         stem = unnumbered(subject.name)
-        holders = [Match(*holder, math.inf) for holder in self._holders_of(photo.faces[0].fingerprint).items()]
-        best = next(iter(holders or self._check.matches(likeness)), None)
-        if not best or name_key(unnumbered(best.name)) != name_key(stem):
+        if name_key(unnumbered(best.name)) != name_key(stem):
             return None
         family = len(self._family(stem) | {best.person_id})
         if best.strength < _NUMBERED_ALIKE + 1.5 * math.log10(family):
             return None
         numbered = name_key(self._renamed.get(best.person_id, best.name)) != name_key(stem)
-        if numbered and not holders:
+        if numbered and best.strength < math.inf:
             if family > _MOST_NUMBERED:
                 return None
             if family == 1:
@@ -242,9 +250,10 @@ class _Enrolment:
 
     def _family(self, name: str) -> set[str]:
         """The ids of the people who have this name, but for a number."""
-        if (stem := name_key(unnumbered(name))) not in self._families:
+        if (stem := name_key(unnumbered(name))) not in self._families_read:
+            self._families_read.add(stem)
             stored = self._base.starting_with(stem)
-            self._families[stem] = {person_id for person_id, key in stored.items() if unnumbered(key) == stem}
+            self._families[stem] |= {person_id for person_id, key in stored.items() if unnumbered(key) == stem}
         return self._families[stem]
 
     def store(self, photos: list[_Photo]) -> dict[int, Enrolled | Refused]:
