@@ -5,7 +5,18 @@ import sys
 
 from benchmarks.timing import parser
 
-NAMES = ["video", "live", "photos", "cells_speed", "lbp_speed", "eyestrip_speed", "case_base", "looking_back", "page"]
+NAMES = [
+    "video",
+    "live",
+    "photos",
+    "enrolling",
+    "cells_speed",
+    "lbp_speed",
+    "eyestrip_speed",
+    "case_base",
+    "looking_back",
+    "page",
+]
 
 data = parser(__doc__).parse_args().data
 for name in NAMES:
