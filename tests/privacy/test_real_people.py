@@ -69,10 +69,13 @@ def test_a_real_door_is_searched_and_grouped(cli, base, looks, settings, shared_
     door = shared_data / "door"
     cli("run", door / "leaving.mp4", "--http", "off")
     walks = json.loads((door / "leaving.json").read_text())
-    stored = {v.record.track: v.event.media_time - v.event.duration for v in visits.visits(base, limit=1000)}
-    walk_of = {
-        track: max(at for at, walk in enumerate(walks) if walk["start"] - 0.3 <= stored[track]) for track in stored
-    }
+
+    def walk_during(left):
+        """The clip cuts from one walk to the next, so a track can reach a little way into its neighbour."""
+        start, end = left.media_time - left.duration, left.media_time
+        return max(range(len(walks)), key=lambda at: min(end, walks[at]["end"]) - max(start, walks[at]["start"]))
+
+    walk_of = {visit.record.track: walk_during(visit.event) for visit in visits.visits(base, limit=1000)}
     wanted = found = wrong = 0
     with Client.of(settings) as client:
         for folder in (door / "gallery").iterdir():

@@ -31,6 +31,7 @@ def test_search_gives_the_visits_of_a_face_best_first_and_says_how_far_it_looked
     assert "72 hours" in done.stderr
     assert [change.action for _, change in audit(site.base)] == ["search"]
     assert counts(site.base).people == 0
+    assert "missing.jpg: cannot be read" in cli("search", photo.with_name("missing.jpg"), code=1).stderr
 
 
 def test_a_strangers_visits_are_listed_together_after_a_verdict_and_follow_changes(site):

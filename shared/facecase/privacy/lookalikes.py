@@ -15,7 +15,7 @@ from facecase.methods import Comparison, Description
 from facecase.settings import MethodName, Settings
 from facecase.store import keys
 from facecase.visits.bars import bars, least_strength
-from facecase.visits.index import Match, VisitIndex
+from facecase.visits.index import VisitIndex, VisitMatch
 from facecase.visits.records import visit_records, visits
 
 
@@ -23,9 +23,9 @@ from facecase.visits.records import visit_records, visits
 class Lookalikes:
     """The visits and cases that surely show a face, and those that may and need a person to decide."""
 
-    visits: list[Match] = field(default_factory=list)
+    visits: list[VisitMatch] = field(default_factory=list)
     cases: list[str] = field(default_factory=list)
-    doubtful_visits: list[Match] = field(default_factory=list)
+    doubtful_visits: list[VisitMatch] = field(default_factory=list)
     doubtful_cases: list[str] = field(default_factory=list)
 
 
@@ -61,7 +61,7 @@ class LookalikeFinder:
         plain = (m.track for m in matches if m.strength >= sure and names.get(m.track) in (None, *own))
         witnesses = self._index.witnesses(plain)
 
-        def is_sure(alike: Match | Comparison, face: Description | None) -> bool:
+        def is_sure(alike: VisitMatch | Comparison, face: Description | None) -> bool:
             if alike.strength >= sure or alike.strength < likely or not face:
                 return alike.strength >= sure
             vouched = self._index.likeness(witnesses, face)

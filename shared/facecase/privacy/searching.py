@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 
 from facecase.cases.base import CaseBase
 from facecase.cases.edit import Edit
@@ -11,6 +12,7 @@ from facecase.errors import ConfigError, Refused
 from facecase.events import timestamp
 from facecase.methods import Description
 from facecase.methods.examiner import Examiner
+from facecase.names import printable
 from facecase.privacy.lookalikes import LookalikeFinder, finder_for
 from facecase.privacy.subjects import Subject, subject_of
 from facecase.settings import Settings
@@ -86,8 +88,7 @@ class VisitSearch:
         if [sought.photo is None, sought.event is None, sought.person is None].count(False) != 1:
             raise ConfigError("give one of a photo, a visit and a person")
         if sought.photo is not None:
-            examiner, photo = self._examiner(), read_photo(sought.photo)
-            return None, [examiner.describe(choose(examiner.faces(photo), photo, sought.face).face).description]
+            return None, [self._face_in(sought.photo, sought.face)]
         if sought.person is not None:
             person = self._base.find(sought.person)
             return person, LookalikeFinder(self._base, self._index).faces_of(person)
@@ -96,6 +97,15 @@ class VisitSearch:
         if not (faces := list(self._index.descriptions([visit.record.track]).values())):
             raise Refused("that visit keeps no face: none was seen, or its picture has expired")
         return None, faces
+
+    def _face_in(self, source: PhotoSource, choice: Choice | None) -> Description:
+        try:
+            photo, examiner = read_photo(source), self._examiner()
+            return examiner.describe(choose(examiner.faces(photo), photo, choice).face).description
+        except Refused as refusal:
+            if isinstance(source, str | Path):
+                raise type(refusal)(printable(f"{source}: {refusal}")) from None
+            raise
 
     def _log(self, person: Person | None, by: str | None) -> None:
         def work(edit: Edit) -> None:

@@ -29,7 +29,7 @@ log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class Match:
+class VisitMatch:
     """A kept visit, and how alike its face is to the one that was asked about. See `methods.Comparison`."""
 
     track: str
@@ -70,13 +70,13 @@ class VisitIndex:
                 self._unsketched = {track: sketch for track, sketch in self._unsketched.items() if track in kept}
             self._versions = versions
 
-    def matches(self, faces: Sequence[Description], least: float) -> list[Match]:
+    def matches(self, faces: Sequence[Description], least: float) -> list[VisitMatch]:
         """Every kept visit whose resemblance to one of these faces of one person reaches `least`, best first."""
         if not faces:
             return []
         self.refresh()
         self._sketch_the_rest()
-        found: list[Match] = []
+        found: list[VisitMatch] = []
         for tracks in batches(self._ranked(faces), _PAGE):
             page = [match for match in self.compare(faces, tracks) if match.resemblance >= least]
             found += page
@@ -89,10 +89,10 @@ class VisitIndex:
         self.refresh()
         return list(itertools.islice(self._ranked([face]), most))
 
-    def compare(self, faces: Sequence[Description], tracks: Iterable[str]) -> list[Match]:
+    def compare(self, faces: Sequence[Description], tracks: Iterable[str]) -> list[VisitMatch]:
         """One match for each of these tracks whose face is still kept."""
         return [
-            Match(track, alike.strength, alike.resemblance)
+            VisitMatch(track, alike.strength, alike.resemblance)
             for track, description in self.descriptions(tracks).items()
             if (alike := self.likeness(faces, description))
         ]

@@ -10,7 +10,7 @@ from facecase.events import LeftEvent, Status, timestamp
 from facecase.visits.records import StoredVisit, Verdict, stored_visits
 
 if TYPE_CHECKING:
-    from facecase.visits.index import Match
+    from facecase.visits.index import VisitMatch
 
 
 class VisitLine(msgspec.Struct, frozen=True):
@@ -67,7 +67,7 @@ def visit_line(visit: StoredVisit) -> VisitLine:
     )
 
 
-def found_lines(base: CaseBase, matches: "Sequence[Match]") -> list[VisitLine]:
+def found_lines(base: CaseBase, matches: "Sequence[VisitMatch]") -> list[VisitLine]:
     """The lines of those matches whose visits still exist, in order, each with its match's score."""
     from facecase.methods.scores import score
 

@@ -60,6 +60,12 @@ def test_a_stranger_is_found_exported_and_erased(browser, served, site):
         page.get_by_role("checkbox").last.uncheck()
         button(page, "Erase").click()
         expect(page.get_by_text("1 visit and 0 photos erased")).to_be_visible()
+
+        extra = site.visit(EILEEN)
+        upload(page, site.looks.jpeg(EILEEN))
+        expect(page.locator("a.tile")).to_have_count(2)
+        served.api.post("/api/subjects/erase", json={"visits": [extra.track]}).raise_for_status()
+        expect(page.locator("a.tile")).to_have_count(1)
     left = visits.visit_records(site.base, [event.track for event in (*hers, other)])
     assert [visit.track for visit in left] == [hers[1].track, other.track]
     assert {change.action for _, change in audit(site.base)} == {"search", "export", "forget"}

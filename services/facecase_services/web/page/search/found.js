@@ -38,7 +38,7 @@ export function seenSince(visits) {
 const picture = (visit) => thumbnail(`/api/visits/${visit.track}/face`);
 const caption = (visit) => [
   h("small", moment(visit.time)),
-  h("small", facts(visit.camera, `likeness ${visit.score.toFixed(2)}`)),
+  h("small", facts(visit.camera, `likeness\u00a0${visit.score.toFixed(2)}`)),
 ];
 
 export const foundTile = (visit) =>

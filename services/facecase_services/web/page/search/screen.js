@@ -22,11 +22,23 @@ async function search(view, sought) {
   }
 }
 
+/** A colleague may have erased someone whose name and face are still on this screen. */
+async function dropErased(found) {
+  const isGone = ({ track }) =>
+    get(`visits/${track}`, {}, { seconds: 60 }).then(
+      () => false,
+      (error) => error.status === 404,
+    );
+  const gone = await Promise.all(found.visits.map(isGone));
+  found.visits = found.visits.filter((_, index) => !gone[index]);
+}
+
 async function load(view) {
   const { event, person_id } = view.chosen;
   const asked = event ?? person_id;
   if (asked && asked !== view.state.asked) await search(view, event ? { event } : { person_id });
-  view.state.asked = asked;
+  else if (view.state.found && view.state.version !== view.status.versions.people) await dropErased(view.state.found);
+  Object.assign(view.state, { asked, version: view.status.versions.people });
 }
 
 function results(view) {
@@ -61,7 +73,7 @@ function draw(_, view) {
     view.choose({ event: "", person_id: "" }, { load: false });
     return photo && search(view, { photo });
   }
-  const words = [h("strong", "Drop a photo of the face here"), h("small", "or choose one. Nobody is enrolled.")];
+  const words = [h("strong", "Drop a photo of the face here"), h("small", "or choose one. The photo is not stored.")];
   return [
     heading("Search"),
     h(
@@ -81,6 +93,7 @@ addScreen({
   path: "search",
   title: "Search",
   nav: { order: 60, icon: "M10.5 4a6.5 6.5 0 1 0 0 13 6.5 6.5 0 0 0 0-13zm4.7 11.2L20 20", changes: true },
+  follows: ["people"],
   load,
   draw,
 });
