@@ -7,23 +7,25 @@ import cv2
 import numpy as np
 import zmq
 
-from facecase.cases import people
 from facecase_services.demo import KNOWN
 from tests.support.cameras import RtspCamera
 from tests.support.receivers import Mosquitto, Ntfy, payloads
 from tests.support.running import Running
+from tests.support.stored import jpeg
 from tests.support.waiting import eventually
 
 
-def test_a_barred_persons_walks_bring_one_message_with_the_scene(base, enrolled, recording, program, tmp_path, cli):
-    people.update(base, KNOWN, groups=["Barred"])
+def test_a_barred_persons_walks_bring_one_message_with_the_scene(settings, recording, program, tmp_path, cli):
+    (tmp_path / "007.jpg").write_bytes(jpeg(KNOWN))
+    (roster := tmp_path / "people.csv").write_text(f"ref,name,groups,photo\n007,{KNOWN},Barred,007.jpg\n")
+    cli("roster", roster)
     broker, config = Mosquitto(tmp_path, program), tmp_path / "site.toml"
     with Ntfy() as ntfy, broker.running(), broker.listener() as (_, heard), RtspCamera(recording(), 99) as camera:
         rules = f'[[rules]]\nname = "barred"\ngroups = ["barred"]\nnotify = ["{ntfy.address}"]\n'
         rules += '[[rules]]\nname = "typo"\ncameras = "dor"\n'
         config.write_text(f'[cameras.door]\nurl = "{camera.url}"\n{broker.table()}pictures = true\n{rules}')
         with (
-            Running(enrolled, "--config", config) as running,
+            Running(settings.data, "--config", config) as running,
             zmq.Context() as context,
             context.socket(zmq.SUB) as socket,
         ):
@@ -39,9 +41,10 @@ def test_a_barred_persons_walks_bring_one_message_with_the_scene(base, enrolled,
     (printed,), cause = running.seen("alert"), running.seen("identity", person=KNOWN)[0]
     assert published["id"] == printed["id"] == on_broker["id"]
     assert (published["rule"], published["event"], published["groups"]) == ("barred", cause["id"], ["Barred"])
+    assert on_broker["ref"] == "007"
     assert message.text.startswith(f"{KNOWN} at door")
-    for jpeg in (message.picture, base64.b64decode(on_broker["scene"]), dict(heard)["facecase/cameras/door/scene"]):
-        assert cv2.imdecode(np.frombuffer(jpeg, np.uint8), cv2.IMREAD_COLOR).shape == (360, 640, 3)
+    for picture in (message.picture, base64.b64decode(on_broker["scene"]), dict(heard)["facecase/cameras/door/scene"]):
+        assert cv2.imdecode(np.frombuffer(picture, np.uint8), cv2.IMREAD_COLOR).shape == (360, 640, 3)
     assert "rule typo: there is no camera named dor" in running.log
     assert "c4nary" not in running.log + cli("rules", "--config", config).stdout
 

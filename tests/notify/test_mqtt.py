@@ -55,7 +55,7 @@ def test_home_assistant_gets_entities_whose_topics_are_fed(base, settings, broke
             stranger = store(base, settings, identity(near=ada), noise_face())
             store(base, settings, identity(near=ada, track=stranger.track))
             store(base, settings, identity(ada), noise_face())
-            eventually(lambda: any(state["person"] for state in payloads(heard, f"{DOOR}/last_person")))
+            eventually(lambda: payloads(heard, f"facecase/people/{ada.person_id}") and any(people_at_door(heard)))
 
             retained = broker.retained()
             entities = {topic: json.loads(text) for topic, text in retained.items() if topic.endswith("/config")}
@@ -190,7 +190,7 @@ def test_someone_forgotten_while_facecase_is_stopped_leaves_home_assistant(base,
                 "time": seen.time,
                 "camera": "door",
             }
-            assert dict(heard)[f"{DOOR}/scene"].startswith(b"\xff\xd8")
+            assert eventually(lambda: dict(heard).get(f"{DOOR}/scene")).startswith(b"\xff\xd8")
         assert entity["name"] == "Ada last seen"
         assert not re.search(f"Ada|{ada.person_id}", str(broker.retained()))
         forgetting.forget(base, settings, ada.person_id, "test")

@@ -41,12 +41,17 @@ class Mosquitto:
                 process.kill()
 
     @contextlib.contextmanager
-    def listener(self):
+    def listener(self, only_retained=False):
         """A client, and every message that it has heard. The retained ones are all there from the start."""
         heard = []
         client = Client(CallbackAPIVersion.VERSION2)
         client.username_pw_set("house", PASSWORD)
-        client.on_message = lambda _client, _data, message: heard.append((message.topic, message.payload))
+
+        def hear(_client, _data, message):
+            if message.retain or not only_retained or message.topic == "marker":
+                heard.append((message.topic, message.payload))
+
+        client.on_message = hear
         client.connect("127.0.0.1", self.port)
         client.subscribe("#", qos=1)
         client.loop_start()
@@ -58,7 +63,7 @@ class Mosquitto:
         client.loop_stop()
 
     def retained(self):
-        with self.listener() as (_, heard):
+        with self.listener(only_retained=True) as (_, heard):
             return {topic: payload.decode() for topic, payload in heard}
 
 
