@@ -35,8 +35,8 @@ class AlertRaiser:
         self._base, self._settings, self._publish = base, settings, publish
         self._journal, self._cooldown = Journal(base, settings), Cooldown(base, settings, method)
         self._triggers, self._messages = Triggers(), MessageRelays(base, settings)
-        self._inbox: queue.SimpleQueue[Event] = queue.SimpleQueue()
-        self._events: deque[Event] = deque()
+        self._inbox: queue.SimpleQueue[Event | None] = queue.SimpleQueue()  # None only wakes the thread
+        self._events: deque[Event | None] = deque()
         self._fired: deque[tuple[Rule, Alert]] = deque()
         self._stopping, self._finished = threading.Event(), threading.Event()
         self._started, self._next_tidy = False, 0.0
@@ -58,6 +58,7 @@ class AlertRaiser:
         """Gives the last alerts `patience` seconds to be raised and sent."""
         deadline = time.monotonic() + patience
         self._stopping.set()
+        self._inbox.put(None)
         if self._started:
             self._finished.wait(patience)
         self._messages.close(deadline - time.monotonic())
@@ -71,7 +72,8 @@ class AlertRaiser:
         rules = rules_in_force(self._base, self._settings)
         self._messages.follow(rules)
         while self._events:
-            self._fired += self._triggers.see(self._events.popleft(), rules, time.time())
+            if event := self._events.popleft():
+                self._fired += self._triggers.see(event, rules, time.time())
         self._fired += self._triggers.due(rules, time.time())
         while self._fired:
             fired = self._fired.popleft()

@@ -1,10 +1,12 @@
 """The rules in force: this host's from its config file, and those made on the page, which Redis keeps for all hosts."""
 
+import contextlib
+
 import msgspec
 from msgspec.structs import replace
 
 from facecase.cases.base import CaseBase
-from facecase.errors import Refused
+from facecase.errors import ConfigError, Refused
 from facecase.names import clean_name, printable
 from facecase.settings import Settings
 from facecase.settings.added import added_cameras
@@ -61,7 +63,9 @@ def remove_rule(base: CaseBase, settings: Settings, name: str) -> None:
 
 def doubts(base: CaseBase, settings: Settings, rule: Rule) -> list[str]:
     """A line for each kind of name in a rule that stands for nothing yet, and so may be misspelt."""
-    watched = {*settings.cameras, *added_cameras(settings), *cameras(base)}
+    watched = {*settings.cameras, *cameras(base)}
+    with contextlib.suppress(ConfigError):  # capture reports a damaged file
+        watched.update(added_cameras(settings))
     lines = [f"there is no camera named {name}" for name in listed(rule.cameras) if name not in watched]
     lines += [f"nobody is in the group {name}" for name in listed(rule.groups) if not base.people(limit=1, group=name)]
     people = listed(rule.people)
