@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Generator, Iterator
-from contextlib import closing
+from contextlib import closing, nullcontext
 from typing import Any
 
 import av
@@ -15,8 +15,10 @@ from facecase.settings.pipeline import Camera
 from facecase.settings.sources import Source, source
 from facecase_services.capture.decoder import Decoder, Moment
 from facecase_services.capture.failures import CameraDown, PasswordRefused, explained
-from facecase_services.capture.network import TIMEOUT
+from facecase_services.capture.network import TIMEOUT, checked
 from facecase_services.capture.source import opened
+
+_Arriving = tuple[Decoder, "av.Packet[Any]"]
 
 
 def located(camera: Camera) -> Camera:
@@ -30,10 +32,16 @@ def located(camera: Camera) -> Camera:
         return streams_of(origin)
 
 
-def packets(origin: Source, counts: FrameCounts) -> Generator[tuple[Decoder, "av.Packet[Any]"]]:
-    """Until the stream ends. An address that gives a single picture is asked again and again. Raises `CameraDown`."""
+def packets(origin: Source, counts: FrameCounts) -> Generator[_Arriving]:
+    """Until the stream ends. Raises `CameraDown`."""
+    with explained(origin), checked(origin) if origin.kind == "stream" else nullcontext(None) as tls:
+        yield from _packets(origin, tls, counts)
+
+
+def _packets(origin: Source, tls: dict[str, str] | None, counts: FrameCounts) -> Iterator[_Arriving]:
+    """An address that gives a single picture is asked again and again."""
     asked = time.monotonic()
-    with opened(origin) as (container, stream):
+    with opened(origin, tls) as (container, stream):
         decoder = Decoder(stream, counts)
         polled = origin.kind == "stream" and decoder.takes_pictures
         yield from ((decoder, packet) for packet in _read(container, stream, origin))
@@ -42,7 +50,7 @@ def packets(origin: Source, counts: FrameCounts) -> Generator[tuple[Decoder, "av
         time.sleep(max(0.0, asked + INTERVAL - time.monotonic()))
         asked = time.monotonic()
         try:
-            with opened(origin) as (container, stream):
+            with opened(origin, tls) as (container, stream):
                 yield from ((decoder, packet) for packet in _read(container, stream, origin))
             answered = time.monotonic()
         except CameraDown as error:  # a busy camera fails a request now and then

@@ -138,6 +138,7 @@ class Decoder:
         except av.FFmpegError:
             self._counts.damaged += 1
             frames = []
+        self._counts.decoded += len(frames)
         self.in_order = [frame.pts for frame in frames] == [packet.pts] and not self._codec.has_b_frames
         if packet.is_keyframe and frames:
             self._whole_key_frames = self._whole_key_frames + 1 if frames[-1].pict_type == PictureType.I else 0

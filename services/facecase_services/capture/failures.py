@@ -89,6 +89,10 @@ def _of_stream(error: av.FFmpegError | OSError, origin: Source) -> CameraDown:
             transport = origin.camera.transport
             advice = f"{transport.upper()}: remove the setting `transport`" if transport else "TCP or UDP"
             return NoVideo(f"{label} does not send video over {advice}")
+        case av.InvalidDataError() if origin.is_secure and ".m3u" in origin.address:
+            return CameraDown(
+                f"FFmpeg cannot check the certificate for the HLS segments of {label}: use its RTSP stream"
+            )
         case av.InvalidDataError() | av.EOFError():
             return NoVideo(f"{label} answers, but not with video: check the URL's scheme, port and path")
     return CameraDown(f"the connection to {label} broke: {_cause(error)}")

@@ -33,8 +33,12 @@ def reach(origin: Source) -> socket.socket:
 
 
 @contextmanager
-def tls_options(origin: Source) -> Iterator[dict[str, str]]:
-    """FFmpeg's options that admit this camera's certificate alone, or those of the authorities that vouch for it."""
+def checked(origin: Source) -> Iterator[dict[str, str]]:
+    """FFmpeg's options for TLS, which admit this camera's certificate alone, or the authorities that vouch for it."""
+    if not origin.is_secure:
+        reach(origin).close()
+        yield {}
+        return
     shown = _handshake(origin, ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT), verify=False)
     fingerprint, camera = f"sha256:{hashlib.sha256(shown).hexdigest()}", origin.camera
     if camera.fingerprint and camera.fingerprint.lower().replace(":", "") != fingerprint.replace(":", ""):

@@ -3,7 +3,7 @@
 import os
 import sys
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from typing import Any
 
 import av
@@ -13,7 +13,7 @@ from av.video.stream import VideoStream
 
 from facecase.settings.sources import Source
 from facecase_services.capture.failures import CameraDown, NoVideo, explained
-from facecase_services.capture.network import TIMEOUT, reach, tls_options
+from facecase_services.capture.network import TIMEOUT
 
 FIRST_FRAME_WITHIN = 45.0
 """Seconds. A battery camera must wake up, and a relay must connect to its own source."""
@@ -29,11 +29,9 @@ _LENIENT: dict[str, Any] = {"metadata_errors": "replace"} if av.__version__.star
 
 
 @contextmanager
-def opened(origin: Source) -> Iterator[tuple[InputContainer, VideoStream]]:
-    """Raises `CameraDown`, also for what goes wrong inside the block."""
-    with explained(origin), ExitStack() as stack:
-        tls = stack.enter_context(tls_options(origin)) if origin.is_secure else {}
-        container = stack.enter_context(_open_stream(origin, tls) if origin.kind == "stream" else _open_local(origin))
+def opened(origin: Source, tls: dict[str, str] | None = None) -> Iterator[tuple[InputContainer, VideoStream]]:
+    """Raises `CameraDown`, also for what goes wrong inside the block. A stream needs the `tls` that `checked` gives."""
+    with explained(origin), _open_local(origin) if tls is None else _open_stream(origin, tls) as container:
         stream = container.streams.best("video")
         if not isinstance(stream, VideoStream) or stream.codec_context is None:
             raise CameraDown(f"{origin.label} has no video that can be decoded: use H.264, H.265 or MJPEG")
@@ -43,8 +41,6 @@ def opened(origin: Source) -> Iterator[tuple[InputContainer, VideoStream]]:
 
 def _open_stream(origin: Source, tls: dict[str, str]) -> InputContainer:
     os.environ.pop("http_proxy", None)  # FFmpeg would send the video and the password through it, for rtsps too
-    if not tls:
-        reach(origin).close()
     address, options = origin.address, _STREAM_OPTIONS | tls
     if origin.scheme.startswith("http") and "%" in address and ".m3u" not in address:
         address += "#"  # FFmpeg would take "…%d….jpg" for a series of numbered files, and ask for them without end
@@ -58,6 +54,7 @@ def _open_stream(origin: Source, tls: dict[str, str]) -> InputContainer:
 
 
 def _open_local(origin: Source) -> InputContainer:
+    assert origin.kind != "stream"
     if origin.kind == "file":
         return _open(origin, origin.address, None, {"protocol_whitelist": "file"})
     size = {"video_size": origin.camera.size} if origin.camera.size else {}

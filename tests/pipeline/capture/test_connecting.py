@@ -16,6 +16,7 @@ from facecase.settings.sources import source
 from facecase_services.capture import network
 from facecase_services.capture.connection import moments, packets
 from facecase_services.capture.failures import CameraDown, PasswordRefused, Untrusted
+from facecase_services.demo.clip import write_clip
 from tests.support.cameras import (
     Certificate,
     Quiet,
@@ -26,6 +27,7 @@ from tests.support.cameras import (
     mediamtx,
     snapshots,
 )
+from tests.support.footage import RATE, visit
 from tests.support.waiting import eventually, free_port
 
 JPEG = cv2.imencode(".jpg", np.zeros((48, 64, 3), np.uint8))[1].tobytes()
@@ -115,6 +117,24 @@ def test_an_authority_vouches_for_the_right_name_only(tmp_path, monkeypatch):
         assert isinstance(problem(f"https://{good.place}/"), Untrusted)
         monkeypatch.setenv("SSL_CERT_FILE", authority.path)  # where OpenSSL looks for the system's certificates
         assert size_of(f"https://{good.place}/")
+
+
+def test_hls_is_read_or_the_trouble_with_its_segments_is_named(own, tmp_path):
+    """FFmpeg passes no TLS option on to them. PyAV 18 then checks nothing, and PyAV 19 refuses."""
+    segment = write_clip(tmp_path / "0.ts", visit((320, 240), 1), RATE).read_bytes()
+    playlist = b"#EXTM3U\n#EXT-X-TARGETDURATION:1\n#EXTINF:1,\n0.ts\n#EXT-X-ENDLIST\n"
+
+    class Hls(Quiet):
+        def do_GET(self):
+            self.send(200, segment if self.path.endswith(".ts") else playlist, {})
+
+    with http_server(Hls) as plain, http_server(Hls, own) as secure:
+        assert size_of(f"http://{plain.place}/live.m3u8") == (320, 240)
+        url = f"https://{secure.place}/live.m3u8"
+        if av.__version__.startswith("18."):
+            assert size_of(url, fingerprint=own.fingerprint)
+        else:
+            assert "HLS segments" in str(problem(url, fingerprint=own.fingerprint))
 
 
 def test_what_is_wrong_with_tls_is_named(tmp_path, own):

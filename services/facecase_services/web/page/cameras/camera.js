@@ -4,7 +4,7 @@ import { get } from "../core/api.js";
 import { h } from "../core/dom.js";
 import { badge, heading } from "../core/parts.js";
 import { addScreen } from "../core/screens.js";
-import { capital, facts, sentence } from "../core/words.js";
+import { capital, facts, lasting, sentence } from "../core/words.js";
 import { followPreviews } from "../live/previews.js";
 import { change, editCamera, removeCamera } from "./editing.js";
 import { drawTrial } from "./trial.js";
@@ -31,6 +31,7 @@ function load(view) {
 }
 
 function picture(now, settings, view) {
+  if (now.stale) return h("section.card.stack", h("p.problem", `No new picture for ${lasting(now.age)}`));
   if (now.up && now.picture) {
     const image = h("img", { alt: `What ${now.camera} sees`, src: `data:image/jpeg;base64,${now.picture}` });
     return h(".framed", image, zoneOverlay(settings.zones, view));

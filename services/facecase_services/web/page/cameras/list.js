@@ -9,7 +9,7 @@ import { addCamera } from "./adding.js";
 
 const health = ({ camera, up, reason }) => [
   h(".grow", h("strong", camera), !up && h("small.reason", reason ? sentence(reason) : "Connecting")),
-  up ? badge("known", "live") : badge("down"),
+  up ? badge("known", "connected") : badge("down"),
 ];
 
 const ownRow = (camera) => h("a.entry", { key: camera.camera, href: `#/cameras/${camera.camera}` }, health(camera));
