@@ -8,6 +8,7 @@ from benchmarks.timing import parser
 NAMES = [
     "video",
     "live",
+    "substream",
     "photos",
     "enrolling",
     "cells_speed",

@@ -35,8 +35,8 @@ class Footage:
     def clip(self, name: str) -> Path:
         doorway, room = self._data / "video/doorway.mp4", self._data / "video/room.mp4"
         recipes: dict[str, Callable[[Path], Path]] = {
-            "doorway, noise": lambda path: write_clip(path, _noisy(_decoded(doorway, math.inf)), 25, **FOUR_MBIT),
-            "room, noise": lambda path: write_clip(path, _noisy(_decoded(room, math.inf)), 10, **FOUR_MBIT),
+            "doorway, noise": lambda path: write_clip(path, noisy(_decoded(doorway, math.inf)), 25, **FOUR_MBIT),
+            "room, noise": lambda path: write_clip(path, noisy(_decoded(room, math.inf)), 10, **FOUR_MBIT),
             "busy": lambda path: write_clip(path, self._crowd(6, 290), 25),
             "thirty faces": lambda path: write_clip(path, self._crowd(30, 200), 25),
             "small": lambda path: write_clip(path, self._passers_by(), 6),
@@ -46,9 +46,9 @@ class Footage:
             "H.265": lambda path: write_clip(path, _decoded(doorway), 25, "hevc"),
             "4K": lambda path: write_clip(path, (cv2.resize(each, (3840, 2160)) for each in _decoded(doorway, 14)), 25),
             "doorway, live": lambda path: write_clip(path, _decoded(doorway), 25),
-            "doorway, live, noise": lambda path: write_clip(path, _noisy(_decoded(doorway)), 25, **FOUR_MBIT),
+            "doorway, live, noise": lambda path: write_clip(path, noisy(_decoded(doorway)), 25, **FOUR_MBIT),
             "still": lambda path: write_clip(path, _still(doorway), 25),
-            "still, noise": lambda path: write_clip(path, _noisy(_still(doorway)), 25, **FOUR_MBIT),
+            "still, noise": lambda path: write_clip(path, noisy(_still(doorway)), 25, **FOUR_MBIT),
         }
         if name not in recipes:
             return self._data / "video" / f"{name}.mp4"
@@ -90,7 +90,7 @@ def _still(path: Path) -> Frames:
     return itertools.repeat(next(_decoded(path)), 4 * 25)
 
 
-def _noisy(frames: Frames) -> Frames:
+def noisy(frames: Frames) -> Frames:
     """Sensor noise with a deviation of five grey levels."""
     chance = np.random.default_rng(0)
     noise = chance.normal(0, 5, (1400, 2200, 1)).astype(np.int8).repeat(3, axis=2)

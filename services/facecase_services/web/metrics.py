@@ -22,6 +22,7 @@ _SECONDS = (0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 
 _SHARES = (0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.8)
 _FRAMES = {
     "read": "Frames read from the camera.",
+    "decoded": "Frames decoded. The others were not needed.",
     "analysed": "Frames searched for faces.",
     "dropped": "Frames dropped for being late.",
     "damaged": "Frames that could not be decoded.",

@@ -24,6 +24,7 @@ class FrameCounts(msgspec.Struct):
     analysed: int = 0
     dropped: int = 0
     damaged: int = 0
+    decoded: int = 0
 
 
 class View(msgspec.Struct, frozen=True):
