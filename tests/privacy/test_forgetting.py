@@ -269,3 +269,10 @@ def test_a_waiting_review_that_names_their_ref_goes_too(site):
     reviews.submit(site.base, Review(person="007", image=site.looks.jpeg(GRACE)))
     forget(site.base, site.settings, GRACE)
     assert not files_holding(site.settings.data_folder, *traces(site.looks))
+
+
+def test_a_roster_that_would_bring_them_back_is_listed(base, settings):
+    ada = base.add_person("Ada")
+    base.edit("roster", None, lambda edit: edit.put_person(replace(ada, roster="staff"), ada))
+    (copy,) = forget(base, settings, "Ada").not_erased
+    assert "take their row out" in copy

@@ -87,7 +87,7 @@ class _DisclosureWriter:
         return Disclosed(len(visits), self._pictures)
 
     def _record(self) -> dict[str, Any] | None:
-        fields = "person_id", "name", "former_names", "ref", "groups", "created", "consent", "expires"
+        fields = "person_id", "name", "former_names", "ref", "groups", "roster", "created", "consent", "expires"
         return {name: getattr(self._person, name) for name in fields} if self._person else None
 
     def _cases(self, others: Iterable[str]) -> list[dict[str, Any]]:

@@ -90,6 +90,8 @@ def _begin(
             edit.pipe.hset(keys.ERASURES, new_id(), msgspec.json.encode(Erasure()))
             return erased
         copies = [str(export) for export in exports_holding(base, person) if not export.deleted]
+        if person.roster and not person.unlisted:
+            copies.append("the roster that they came from: take their row out, or its next run enrols them again")
         remove_person(base, edit, person, copies=copies)
         _refuse_reviews(base, settings, edit, person)
         return msgspec.structs.replace(
