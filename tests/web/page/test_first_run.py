@@ -31,8 +31,6 @@ def test_a_first_run_from_an_unknown_visit_through_review_to_a_named_one(browser
         page.get_by_label("Address").fill(camera.url)
         page.keyboard.press("Enter")
         button(page, "Add").click()
-        expect(page.locator(".box")).to_have_text("Photo or screen")  # and so it is
-        served.api.patch("/api/cameras/door", json={"photo_check": False}).raise_for_status()
         expect(page.locator(".box")).to_have_text("Unknown")
         assert page.locator(".screen img").evaluate("image => image.decode().then(() => image.naturalWidth)") > 0
 

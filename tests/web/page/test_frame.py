@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 from facecase.vision.face import TEMPLATE, similarity
 from facecase_services.web.certificate import tls_context
 from facecase_services.web.tokens import Holder, Tokens
-from tests.support.browser import button, check_screen, opened
+from tests.support.browser import PHONE, button, check_screen, opened, tab_to
 from tests.support.serving import serving
 
 REDRAWS = """async () => {
@@ -94,6 +94,22 @@ def test_a_reader_follows_a_link_signs_in_and_is_offered_no_change(browser, web)
         page.get_by_text("/api/identify").click()
         expect(page.locator("details[open]")).to_contain_text("visible_share")
         check_screen(page)
+
+
+def test_every_screen_of_the_menu_is_reached_by_keyboard_on_a_dark_phone(browser, web):
+    with opened(browser, web, color_scheme="dark", **PHONE) as page:
+        tabs = page.locator("nav a.tab").all()
+        assert len(tabs) >= 8
+        for tab in tabs:
+            if tab.is_hidden():
+                tab_to(page, button(page, "More"))
+                page.keyboard.press("Enter")
+            tab_to(page, tab)
+            page.keyboard.press("Enter")
+            expect(tab).to_have_attribute("aria-current", "page")
+            expect(page.locator(f'main > [data-key="{tab.get_attribute("href")[2:]}"] h1')).to_be_visible()
+            assert "This cannot be shown" not in page.locator("main").inner_text()
+            check_screen(page)
 
 
 def test_a_link_signs_in_over_tls_and_a_stopped_server_is_noticed(browser, settings, tmp_path):

@@ -75,6 +75,20 @@ def test_a_picture_is_marked_stale_three_seconds_after_the_network_goes_silent(b
         expect(page.locator("#health")).to_be_hidden()
 
 
+def test_a_killed_server_leaves_no_name_on_the_picture_and_is_picked_up_again(browser, watching):
+    with opened(browser, watching) as page:
+        expect_live(page)
+        supervisor = watching.running.family()[0]
+        supervisor.suspend()  # or it would restart the server before the page has missed it
+        try:
+            watching.running.child("web").kill()
+            expect(page.locator(".camera .badge")).to_have_text("stale")
+            expect(page.locator(".box, .in-view li")).to_have_count(0)
+        finally:
+            supervisor.resume()
+        expect_live(page)
+
+
 def test_a_frozen_camera_is_stale_before_it_counts_as_down(browser, watching):
     with opened(browser, watching) as page:
         expect_live(page)

@@ -162,7 +162,7 @@ def test_people_are_managed_by_touch_on_a_phone(browser, web, web_base):
         button(page, "Save").tap()
         expect(page.locator("h1")).to_have_text(MARKUP)
         with page.expect_download() as download:
-            page.get_by_role("link", name="Export", exact=True).tap()
+            page.get_by_role("link", name="Export cases").tap()
         assert download.value.path().stat().st_size > 1000
         button(page, "Remove").tap()
         button(page.locator("dialog"), "Remove").tap()

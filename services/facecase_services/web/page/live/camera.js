@@ -6,6 +6,9 @@ import { drawSlot } from "../core/screens.js";
 import { HIDDEN, placement, tiles } from "../core/units.js";
 import { NO_FACE, facts, hiddenParts, lasting, sentence, who } from "../core/words.js";
 
+/** A held-up photo must not have the colour of someone known. */
+const tone = (decision) => (decision?.live === false ? "down" : (decision?.status ?? "unclear"));
+
 function overlay({ size: [width, height], extent, faces }) {
   const shade = ({ decision, landmarks }) => {
     const visible = landmarks.length && decision?.occlusion.visible;
@@ -15,7 +18,7 @@ function overlay({ size: [width, height], extent, faces }) {
   const frame = ({ track, box, body, landmarks, decision }) => {
     const shown = (!landmarks.length && body) || box;
     const label = decision && h("bdi", { class: shown[1] < 0.1 * height && "below" }, who(decision));
-    return h(`.box.${decision?.status ?? "unclear"}`, { key: track, style: placeOf(shown, [width, height]) }, label);
+    return h(`.box.${tone(decision)}`, { key: track, style: placeOf(shown, [width, height]) }, label);
   };
   return [h("svg", { viewBox: `0 0 ${width} ${height}`, "aria-hidden": true }, faces.map(shade)), faces.map(frame)];
 }
@@ -26,7 +29,7 @@ function inView({ track, decision }) {
   return h(
     "li",
     { key: track },
-    h(`strong.${decision.status}`, h("bdi", who(decision))),
+    h(`strong.${tone(decision)}`, h("bdi", who(decision))),
     detail && h("span.muted", ` · ${detail}`),
   );
 }

@@ -40,7 +40,7 @@ function draw({ person, cases, vetoes, sections }, view) {
       h("a.button", { href: `#/visits?${query({ person_id })}` }, "Visits"),
       action("Edit", edit),
       action("Merge", merge),
-      h("a.button.changes", { href: `/api/export?${query({ person_id })}`, download: "" }, "Export"),
+      h("a.button.changes", { href: `/api/export?${query({ person_id })}`, download: "" }, "Export cases"),
       drawSlot("person-actions", person, view),
       action("Forget", forget, "danger"),
     ),

@@ -45,14 +45,16 @@ export function filters(view, person) {
     if (picked) await choose({ person_id: picked.person_id });
   }
   const anyone = view.chosen.person_id ? "someone forgotten" : "anyone";
-  return h(
+  const fields = h(
     ".filters",
     h("label", "Person", h("button", { onclick: pick }, person ? h("bdi", person.person) : anyone)),
     field("Group", { ...bound("group"), placeholder: "any", size: 8 }),
     select("Camera", [["", "any"], ...view.status.seen_cameras], bound("camera")),
     field("Zone", { ...bound("zone"), placeholder: "any", size: 8 }),
     select("Status", [["", "any"], "known", "unknown", "unclear"], bound("status")),
-    end("From", "since"),
-    end("Until", "until"),
+    h(".ranges", end("From", "since"), end("Until", "until")),
   );
+  // On a phone they would fill the screen, so they start folded away unless one is set.
+  view.state.unfolded ||= innerWidth > 720 || Object.values(narrowing(view.chosen)).some(Boolean);
+  return h("details.narrowing", { open: view.state.unfolded }, h("summary", "Filters"), fields);
 }

@@ -14,11 +14,11 @@ export function visitRow(visit) {
     visit.verdict ? (visit.verdict === "discard" ? "not reviewed" : "reviewed") : reason || hiddenParts(visit),
   );
   return h(
-    "a.entry",
+    "a.entry.visit",
     { key: visit.track, href: `#/visits/${visit.track}`, class: visit.verdict === "discard" && "discarded" },
     thumbnail(visitFace(visit)),
     h(".grow", h("strong", h("bdi", who(visit))), h("small", details)),
-    badge(visit.status),
+    visit.live === false && !visit.verdict ? badge("down", "photo") : badge(visit.status),
     h("time", { datetime: visit.time }, timeOfDay(visit.time)),
   );
 }
