@@ -23,7 +23,8 @@ def test_someone_hidden_for_a_moment_has_one_visit(who):
     ("before", "after", "frames"),
     [
         (ADA, NOBODY | OTHER, 15),
-        (ADA, {"cy": 9, "width": 20}, 1),  # far smaller at once
+        (ADA, NOBODY, 15),  # like her visit, but nothing like her cases
+        (ADA, ADA | {"width": 20}, 1),  # far smaller at once
         (ADA, ADA | {"x": 600}, 1),  # nobody is that quick
         (ADA, ADA, 35),  # gone for too long
         (ADA, ADA | {"live": False}, 15),  # a picture of her
@@ -34,7 +35,7 @@ def test_what_is_not_joined(before, after, frames):
 
 
 def test_two_enrolled_people_are_not_joined_however_alike():
-    scene = Scene().frame(5, a=ADA).frame(3, a=MISSING, b=BOB).frame(40)
+    scene = Scene().frame(5, a=ADA).frame(3, a=MISSING, b=BOB | {"ada": 3}).frame(40)
     assert sorted(scene.said("left")) == ["Ada", "Bob"]
 
 

@@ -1,14 +1,25 @@
 """What is said of a visit, and when."""
 
 import json
+from types import SimpleNamespace
 
 import pytest
+from msgspec.structs import replace
 
+from benchmarks.lingering import stay
+from facecase import methods
 from facecase.cases.decision import NEAR_MISS, OUTRANKED
+from facecase.cases.recogniser import Recogniser
 from facecase.events import kind
+from facecase.methods.lbp.layout import LAYOUTS
 from facecase.pipeline.match.decider import APPROACHING, FADED
+from facecase.pipeline.match.judge import CaseJudge
+from facecase.pipeline.match.lessons import Lessons
 from facecase.pipeline.match.visit import LOST, NO_FACE, REFLECTED
+from facecase.pipeline.wire import Look
+from facecase.settings.lbp import Lbp
 from tests.support.scripted import ADA, BOB, NO_LOOK, NOBODY, OTHER, POOR, PROFILE, Scene
+from tests.support.site import GRACE
 
 both_kinds_of_method = pytest.mark.parametrize("averages", [True, False])
 BODY = {"body": (0, 0, 200, 300)}
@@ -238,3 +249,14 @@ def test_a_flagged_picture_a_new_zone_and_the_file_reach_the_events():
         (False, ["porch", "hall"]),
     ]
     assert {each.event.file for each in scene.news} == {"monday.mp4"}
+
+
+@pytest.mark.parametrize(
+    ("method", "descriptor"), [("cells", "fitted"), ("eyestrip", "fitted"), *(("lbp", each) for each in LAYOUTS)]
+)
+def test_twelve_identical_looks_are_one_visit_under_every_method(site, looks, method, descriptor):
+    settings = replace(site.settings, method=method, lbp=Lbp(descriptor=descriptor))
+    judge, face = CaseJudge(Recogniser(site.base, settings, methods.load(settings))), looks.of(GRACE)[0]
+    look = Look(face, 0.9, None, methods.load(settings).describer().describe(face))
+    events = stay(SimpleNamespace(judge=judge, lessons=Lessons(judge, 72)), [look], 12, 0.3)
+    assert [kind(each) for each in events] == ["identity", "left"]

@@ -113,7 +113,7 @@ class Decider:
         needed = usual + _CAUTION_FOR_TRIES * math.log10(max(1, self._tries / _FREE_TRIES))
         match, holder = judge.decide(retrieval, usual), self.decision and self.decision.person_id
         own_score = match.score
-        if match.person_id and own_score < scores.score(needed):
+        if match.person_id and match.person_id != holder and own_score < scores.score(needed):
             match = unclear(match, NEAR_MISS)
         if not match.person_id and not retrieval.reason:
             supported = judge.decide(self._lessons.support(evidence.description, retrieval), needed)

@@ -30,11 +30,15 @@ def continued(new: Visit, absent: Iterable[Visit], judge: Judge) -> Visit | None
 
 
 def likeness(one: Visit, other: Visit, judge: Judge) -> float:
-    """The strength with which two visits' faces match. It is zero where they are taken for different people."""
+    """The strength with which two visits' faces match, less what the case base has shown of look-alikes at this site.
+
+    It is zero where they are taken for different people.
+    """
     if not one.evidence.looks or not other.evidence.looks:
         return 0.0
-    names = {decision.person_id for visit in (one, other) if (decision := visit.conclusion()) and decision.person_id}
-    return 0.0 if len(names) > 1 else judge.compare(one.evidence.description, other.evidence.description).strength
+    crowding = max((hit.crowding for hit in one.evidence.best.retrieval.hits[:1]), default=0)
+    strength = judge.compare(one.evidence.description, other.evidence.description).strength - crowding
+    return 0.0 if strength > ONE_FACE - MARGIN and len({_person(one), _person(other)} - {None}) > 1 else strength
 
 
 def could_hide(one: Box, other: Box) -> bool:
@@ -47,8 +51,15 @@ def _could_follow(new: Visit, old: Visit) -> bool:
     gap = first.media_time - old.state.seen
     if not 0 <= gap <= LONGEST_ABSENCE or (old.state.live is False) != (new.state.live is False):
         return False
+    if (person := _person(old)) and not new.evidence.best.strength(person):
+        return False  # a name passes only to a face that has its person among the candidates
     growth = abs(math.log(max(first.box[3], 1) / max(old.state.box[3], 1)))
     return _apart(first.box, old.state.box) <= _REACH + _SPEED * gap and growth <= _GROWTH + _GROWTH_A_SECOND * gap
+
+
+def _person(visit: Visit) -> str | None:
+    decision = visit.conclusion()
+    return decision.person_id if decision else None
 
 
 def _apart(one: Box, other: Box) -> float:

@@ -1,5 +1,6 @@
 """What a site has learnt by itself: people's recent, plainly matched visits, which support their cases."""
 
+import statistics
 import threading
 import time
 from collections.abc import Collection
@@ -14,6 +15,7 @@ from facecase.pipeline.match.judge import Judge
 
 MOST_LESSONS = 5
 """Of one person."""
+_WEIGHT = 2 / 3
 _WITHIN_REACH = 2.0
 """Lessons add nothing to a match that misses the threshold by more than this."""
 
@@ -54,7 +56,7 @@ class Lessons:
                 ]
 
     def support(self, description: Description, retrieval: Retrieval) -> Retrieval:
-        """Raises the best hit to the mean of its strength and that of the match to its person's lessons."""
+        """Raises the best hit part of the way to the strength with which the face matches its person's lessons."""
         if not retrieval.hits or (hit := retrieval.hits[0]).strength < self._judge.needed_strength() - _WITHIN_REACH:
             return retrieval
         lessons = [each.description for each in self._lessons.get(hit.owner, []) if each.expires > time.time()]
@@ -62,7 +64,7 @@ class Lessons:
             return retrieval
         average = self._judge.average(lessons, [1.0] * len(lessons))
         strengths = [self._judge.compare(description, each).strength for each in ([average] if average else lessons)]
-        supported = (hit.strength + sum(strengths) / len(strengths) - hit.crowding) / 2
+        supported = hit.strength + _WEIGHT * (statistics.fmean(strengths) - hit.crowding - hit.strength)
         return replace(retrieval, hits=[replace(hit, strength=max(hit.strength, supported)), *retrieval.hits[1:]])
 
     def tracks(self) -> set[str]:
