@@ -192,7 +192,7 @@ def test_someone_enrolled_since_is_offered_and_only_a_doubt_can_be_overruled(bro
         button(page, "Cancel").click()
         press(page, "s")
         expect(page.locator("dialog p").first).to_have_text(
-            f"The face is plainly {GRACE}, who would no longer be named."
+            f"The face is plainly another enrolled person, {GRACE}, who would no longer be named."
         )
         check_screen(page)
         button(page, "Apply anyway").click()
