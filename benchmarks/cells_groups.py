@@ -1,4 +1,4 @@
-"""`cells` by default where everyone enrolled looks alike: in six population groups, and in photos from one studio."""
+"""`cells` by default where everyone enrolled looks alike: in population groups, a studio and other sources."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.cells_accuracy import Shot, Site
-from benchmarks.cells_strangers import among_themselves, named, spoilt
+from benchmarks.cells_strangers import among_themselves, named, one_each, spoilt
 from benchmarks.timing import parser, print_table
 from facecase.synthetic import degrade
 
@@ -91,6 +91,14 @@ def main() -> None:
     enrolled = {shot.person for shot in cases[::2]}
     strangers = site.trials(cases[::2], [shot for shot in cases + probes if shot.person not in enrolled])[0]
     print_table(["CFP named right, %", "strangers named"], [[named_right(site, cases, probes), named(strangers)]])
+
+    webcam, rows = site.shots(data / "held-up/live"), []
+    cases = one_each(webcam)
+    probes, few = [shot for shot in webcam if not any(shot is case for case in cases)], len(cases) - 1
+    for others in ([], adults[: 500 - len(cases)]):
+        rates = named_right(site, cases + others, probes), among_themselves(site, webcam, few, others, draws=500)
+        rows.append([len(cases + others), *rates])
+    print_table(["NUAA, people enrolled", "named right, %", "strangers named"], rows)
 
 
 if __name__ == "__main__":

@@ -51,8 +51,8 @@ def load(path: str | os.PathLike[str]) -> Calibration:
         with np.load(Path(path).expanduser()) as arrays:
             if "means" in arrays and "bias" not in arrays:
                 raise ConfigError(
-                    f"cells.calibration: {path} was written by an earlier release, and would let strangers be named:"
-                    " write it again with `facecase calibrate`"
+                    f"cells.calibration: {path} was written by an earlier release, and lacks part of the guard"
+                    " against wrong names: write it again with `facecase calibrate`"
                 )
             return Calibration(
                 str(arrays["network"]),
