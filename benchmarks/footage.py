@@ -37,6 +37,8 @@ class Footage:
         recipes: dict[str, Callable[[Path], Path]] = {
             "doorway, noise": lambda path: write_clip(path, noisy(_decoded(doorway, math.inf)), 25, **FOUR_MBIT),
             "room, noise": lambda path: write_clip(path, noisy(_decoded(room, math.inf)), 10, **FOUR_MBIT),
+            "doorway, noise, 45 s": lambda path: write_clip(path, noisy(_decoded(doorway, 45)), 25, **FOUR_MBIT),
+            "crowd, five times": lambda path: _repeated(self._data / "door/crowd.mp4", path, 5),
             "busy": lambda path: write_clip(path, self._crowd(6, 290), 25),
             "thirty faces": lambda path: write_clip(path, self._crowd(30, 200), 25),
             "small": lambda path: write_clip(path, self._passers_by(), 6),
@@ -52,7 +54,7 @@ class Footage:
         }
         if name not in recipes:
             return self._data / "video" / f"{name}.mp4"
-        path = self._work / f"{name.replace(', ', '-')}.mkv"
+        path = self._work / f"{name.replace(',', '').replace(' ', '-')}.mkv"
         if not path.exists():
             recipes[name](self._work / "draft.mkv").replace(path)
         return path
@@ -78,6 +80,21 @@ class Footage:
                 image = cv2.resize(cv2.imread(str(next(photos)))[25:-25, 25:-25], (side, side))
                 appearances.append(scenes.Appearance(image, start, start + 4, (round(x), round(y)), side / 12))
         return scenes.frames(scenes.backdrop(1920, 1080), appearances, 16, 25)
+
+
+def _repeated(clip: Path, path: Path, times: int) -> Path:
+    """The clip's own packets several times over, so that decoding them costs what it did."""
+    with av.open(clip) as source, av.open(path, "w") as target:
+        video = source.streams.video[0]
+        copy = target.add_stream_from_template(video)
+        for turn in range(times):
+            source.seek(0)
+            for packet in source.demux(video):
+                if packet.size:
+                    packet.pts, packet.dts = packet.pts + turn * video.duration, packet.dts + turn * video.duration
+                    packet.stream = copy
+                    target.mux(packet)
+    return path
 
 
 def _decoded(path: Path, seconds: float = SECONDS) -> Frames:

@@ -1,33 +1,23 @@
-"""CPU for video files, summed over all our processes and start-up aside, beside the stock OpenCV loop."""
+"""CPU for video files, summed over all our processes and start-up aside, beside a Frigate-shaped OpenCV loop."""
 
 import time
 from collections import Counter
+from collections.abc import Callable
 from pathlib import Path
 
-import av
-
+from benchmarks import peers
 from benchmarks.footage import Footage, work_option
 from benchmarks.site import Site, gallery_folder
 from benchmarks.stock import Stock
 from benchmarks.timing import parser, print_table
 
-CLIPS = ["doorway", "room", "doorway, noise", "room, noise", "busy", "flicker", "leaves", "clock", "H.265", "4K"]
+HEADLINE = ["crowd, five times", "room", "doorway, noise, 45 s"]
+OTHERS = ["doorway", "doorway, noise", "room, noise", "busy", "flicker", "leaves", "clock", "H.265", "4K"]
 
 
-def peer_seconds(clip: Path, stock: Stock | None) -> float:
-    """Ten frames a second at up to 960 px, every face embedded. Without `stock`, decoding alone."""
-    began, due = time.process_time(), 0.0
-    with av.open(clip) as file:
-        file.streams.video[0].codec_context.thread_count = 1
-        for frame in file.decode(video=0):
-            if stock and frame.time >= due - 1e-3:
-                due += 0.1
-                scale = min(1, 960 / frame.width)
-                image = frame.to_ndarray(
-                    format="bgr24", width=round(frame.width * scale), height=round(frame.height * scale)
-                )
-                for row in stock.detect(image):
-                    stock.embed(image, row)
+def peer_seconds(loop: Callable[..., None], *arguments: object) -> float:
+    began = time.process_time()
+    loop(*arguments)
     return time.process_time() - began
 
 
@@ -43,15 +33,17 @@ def our_seconds(site: Site, clip: Path) -> tuple[Counter[str], str]:
 
 def main() -> None:
     options = work_option(parser(__doc__))
-    options.add_argument("--clips", nargs="+", choices=CLIPS, default=CLIPS)
+    options.add_argument("--clips", nargs="+", choices=HEADLINE + OTHERS, default=HEADLINE + OTHERS)
+    options.add_argument("--every-face", action="store_true", help="compare with a loop that embeds every face instead")
     given = options.parse_args()
+    loop = peers.every_face if given.every_face else peers.frigate_shaped
     footage, stock, rows, shares = Footage(given.data, given.work), Stock(), [], []
     with gallery_folder(given.data) as folder, Site(folder) as site:
         site.ready()
         for name in given.clips:
             clip = footage.clip(name)
             spent, visits = our_seconds(site, clip)
-            ours, peer, decoding = spent.total(), peer_seconds(clip, stock), peer_seconds(clip, None)
+            ours, peer, decoding = spent.total(), peer_seconds(loop, clip, stock), peer_seconds(peers.decode_only, clip)
             beyond = (peer - decoding) / (ours - decoding) if ours > decoding else None
             rows.append((name, decoding, peer, ours, peer / ours, beyond, visits))
             shares.append((name, *spent.values()))

@@ -8,6 +8,9 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from facecase.networks.models import FASTEST_DET, MODELS, NEEDED, OPTIONAL, SFACE, YUNET
+from facecase_services.demo import KNOWN
+from facecase_services.demo.clip import write_clip
+from tests.support.footage import RATE, visit
 from tests.support.waiting import free_port
 
 PINNED = re.compile(r"/github/[\w-]+/[\w-]+/raw/[0-9a-f]{40}/.+/(.+)")
@@ -172,3 +175,15 @@ def test_a_proxy_that_cannot_work_is_named(cli, bare, socks_proxy, proxy, said):
         "models", "fetch", env=bare | through(proxy.format(socks_proxy.server_address[1])), code=3
     ).stderr.splitlines()
     assert said in line and "hunter2" not in line
+
+
+def test_run_and_doctor_say_in_one_line_what_the_two_face_models_lack(cli, bare, models, enrolled, tmp_path):
+    env = bare | {"HF_HUB_OFFLINE": "1"}
+    cli("models", "add", *(models / model.file for model in NEEDED), env=env)
+    clip = write_clip(tmp_path / "visit.mkv", visit(), RATE)
+    for env_now, lines in ((env, 1), (bare, 0)):  # the second run downloads them
+        done = cli("run", clip, "--json", "--http", "off", env=env_now)
+        (left,) = (event for event in map(json.loads, done.stdout.splitlines()) if event["type"] == "left")
+        assert left["person"] == KNOWN and (left["body"] is None, left["live"] is None) == (bool(lines),) * 2
+        assert done.stderr.count("facecase models fetch") == lines
+        assert cli("doctor", env=env).stdout.count("facecase models fetch") == lines

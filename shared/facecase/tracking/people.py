@@ -10,7 +10,10 @@ from facecase.vision.boxes import centre, common, grown, overlap
 
 _SURELY_A_FACE = 0.8
 """It takes this confidence for a face to take a body from someone else. A fold of a shirt can pass for a face."""
-_WAIT = 0.2
+_LOOSELY = 1.8
+"""The misfit that is allowed where it is only in question whether a face and a body are one person's."""
+_LEAST_CARRY = 1.0
+"""Seconds for which a body must have been followed beyond doubt, for its visit to go on without a name later."""
 _DOUBT_AFTER = 1.5
 """Seconds for which a doubt is kept quiet. Most people who are lost in a crowd are leaving, and keep their name."""
 
@@ -24,6 +27,10 @@ class PersonTrack:
     body: BodyTrack | None = None
     id: str = field(default_factory=new_id)
     had_face: bool = False
+    face_seen: float | None = None
+    """When a sure face last showed."""
+    split_off: bool = False
+    """The body first showed on or against someone else's, and so may be a part of it."""
     sure: float = -math.inf
     """When the body was last known to be this person's."""
     lost: float | None = None
@@ -35,8 +42,17 @@ class PersonTrack:
     """For how long the body has been found with no face on it. It stays 0 until the body is surely a person's."""
 
     @property
+    def is_known(self) -> bool:
+        """Whether the later stages may have heard of this person."""
+        return self.had_face or self.faceless_for > 0
+
+    @property
     def shows_face(self) -> bool:
         return self.face is not None and self.face.missed is None
+
+    @property
+    def has_sure_face(self) -> bool:
+        return self.face is not None and self.shows_face and self.face.spot.detection.confidence >= _SURELY_A_FACE
 
     @property
     def is_turned_away(self) -> bool:
@@ -44,6 +60,14 @@ class PersonTrack:
         if self.shows_face or self.body is None or self.body.missed is not None or self.lost is not None:
             return False
         return self.face is None or self.body.seen > self.face.seen
+
+    def is_led_by_face(self, time: float) -> bool:
+        """The back of a head can pass for a doubtful face, so that does not lead for long after a sure one."""
+        recent = self.face_seen is None or time - self.face_seen < _LEAST_CARRY
+        return self.has_sure_face or (self.shows_face and recent)
+
+    def lose(self, time: float) -> None:
+        self.lost = time if self.lost is None else self.lost
 
 
 class PersonTracker:
@@ -66,20 +90,29 @@ class PersonTracker:
             for person in self.people:
                 self._time_faceless(person, time)
         self.people = [person for person in self.people if person.face or person.body]
+        for person in self.people:
+            person.had_face |= person.shows_face
+            person.face_seen = time if person.has_sure_face else person.face_seen
 
     def _place_face(self, face: Track, time: float, searched: bool) -> None:
-        """A new face goes to the one person without a face whose head is there, and else is someone new."""
-        box = face.spot.detection.pixel_box
-        free = [(each, each.body) for each in self.people if each.body and not each.shows_face and each.lost is None]
-        fitting = [each for each, body in free if _misfit(face, body.expected(time)) < (2 if searched else 1)]
+        """A new face goes to the one person without a face whose head is there, and else is someone new.
+
+        A doubtful face by someone who stands alone gets no person of its own: it is their hair, or a fold of a shirt.
+        """
+        found, most = face.spot.detection, _LOOSELY if searched else 1
+        free = {each: each.body for each in self.people if each.body and _may_get_face(each, face)}
+        fitting = [each for each, body in free.items() if _misfit(face, body.expected(time)) < most]
         if len(fitting) == 1:
-            fitting[0].face, fitting[0].had_face = face, True
+            fitting[0].face = face
             return
-        known = [body.body.box for each, body in free if each.had_face or each.faceless_for]
-        if not searched and time - face.began < _WAIT and any(common(box, grown(each, each[2] / 2)) for each in known):
+        known = [each.body for each in self.people if each.body and not each.has_sure_face and each.is_known]
+        near = [body for body in known if common(found.pixel_box, grown(body.body.box, body.body.box[2] / 2))]
+        if found.confidence < _SURELY_A_FACE and not all(body.in_company for body in near):
+            return
+        if near and not searched:
             self.waiting.append(face)
         else:
-            self.people.append(PersonTrack(face.began, face, had_face=True))
+            self.people.append(PersonTrack(face.began, face))
 
     def _time_faceless(self, person: PersonTrack, time: float) -> None:
         """A face that has no body of its own, and lies on this one, is probably this person's after all."""
@@ -107,19 +140,30 @@ class PersonTracker:
             ),
             key=lambda pair: pair[0],
         )
+        owners = {person.body: person for person in self.people if person.body}
         given: dict[BodyTrack, PersonTrack] = {}
         for _, person, body in pairs:
-            is_sure = person.face is not None and person.face.spot.detection.confidence >= _SURELY_A_FACE
-            may_take = is_sure or person.body is body or not any(each.body is body for each in self.people)
-            if may_take and body not in given and person not in given.values():
+            if body in given or person in given.values():
+                continue
+            if person.has_sure_face or owners.get(body, person) is person:
                 given[body] = person
-        for person in self.people:
-            if person.body in given or (person.body in bodies and person.shows_face):
+            elif owners[body].had_face and not owners[body].shows_face:
+                owners[body].lose(time)
+        for body, person in owners.items():
+            if body in given or (body in bodies and person.has_sure_face):
                 person.body, person.faceless_for = None, 0.0
+            elif body in bodies and person.shows_face and not person.is_led_by_face(time):
+                person.face = None
         for body, person in given.items():
-            person.body, person.sure, person.lost = body, time, None
-        owned = {person.body for person in self.people}
-        self.people += [PersonTrack(time, body=body) for body in bodies if body not in owned]
+            if person.is_led_by_face(time):
+                person.sure, person.lost = time, None
+            elif owners.get(body) is not person:
+                person.lose(time)
+            person.body = body
+        for body in bodies:
+            if not any(person.body is body for person in self.people):
+                split_off = body.began < time or any(overlap(body.body.box, other.body.box) > 0.3 for other in owners)
+                self.people.append(PersonTrack(time, body=body, split_off=split_off))
 
 
 def head(body: Box) -> Box:
@@ -128,20 +172,38 @@ def head(body: Box) -> Box:
     return round(centre(body)[0] - width / 2), body[1], width, round(width * 1.25)
 
 
+def _may_get_face(person: PersonTrack, face: Track) -> bool:
+    """In company, nobody gives up a face that is still tracked. Alone, they give up a doubtful one for a sure one."""
+    if person.face and person.body and person.body.in_company:
+        return False
+    if person.shows_face:
+        return not person.has_sure_face and face.spot.detection.confidence >= _SURELY_A_FACE
+    return person.is_turned_away
+
+
 def _weigh_doubt(person: PersonTrack, time: float) -> None:
-    if not person.had_face or person.shows_face or person.body is None:
+    """When a face is lost, the body must be found where it was, and from then on be followed beyond doubt."""
+    if not person.had_face or person.is_led_by_face(time) or (body := person.body) is None:
         return
-    if person.lost is None and person.body.doubted > person.sure:
-        person.lost = time
-    if person.lost is not None and (person.body.seen - person.lost >= _DOUBT_AFTER or person.doubted):
-        person.doubted = person.sure = time
-        person.lost = None
+    if person.face and body.seen == time > person.face.seen >= person.sure:
+        if _misfit(person.face, body.body.box) >= _LOOSELY:
+            person.lose(time)
+        elif body.doubted <= person.sure:
+            person.sure = time
+    if body.doubted > person.sure:
+        person.lose(time)
+    if person.lost is None or (body.seen - person.lost < _DOUBT_AFTER and not person.doubted):
+        return
+    if person.face_seen is not None and person.lost - person.face_seen < _LEAST_CARRY:
+        person.body = None  # it never followed them for sure, so the visit ends with its face
+    else:
+        person.doubted, person.sure, person.lost = time, time, None
 
 
 def _misfit(face: Track, body: Box) -> float:
     """Under 1 where the face sits where this body's head is."""
     left, top, width, height = face.spot.detection.box
-    if not 0.12 < width / body[2] < 1.3:
+    if width > 1.3 * body[2] or (width < 0.12 * body[2] and height < 0.09 * body[3]):
         return math.inf
     aside = abs(left + width / 2 - centre(body)[0]) / (0.42 * body[2])
     below = abs(top - 0.25 * height - body[1]) / max(0.8 * height, 0.08 * body[3])

@@ -7,12 +7,14 @@ import numpy as np
 
 from facecase.events import Box
 from facecase.tracking.scope import Scope
-from facecase.vision.boxes import grown
+from facecase.tracking.tracker import TrackedDetection
+from facecase.vision.boxes import common, grown
 from facecase.vision.detector import Detector
 from facecase.vision.face import Detection, Face, crop_box, cropped, shrink
 from facecase.vision.picture import Picture
 
 _PATCH = 12
+_GOOD_FIT = 0.8
 _COVERED = 2.6
 """A covered face must be this many times wider than a bare one to be found."""
 _FINER, _FINE_PIXELS = 1.6, 130_000
@@ -46,6 +48,24 @@ def find_again(region: Picture, detection: Detection, detector: Detector, width:
     return next((face for face in again if _near(face, detection)), None)
 
 
+def follow(region: Picture, last: TrackedDetection, shift: tuple[float, float]) -> Detection | None:
+    """Moves a face by about `shift`, to where its tiny picture fits best. None where that fits nowhere well."""
+    x, y, width, height = last.detection.box
+    expected = round(x + shift[0] - width / 2), round(y + shift[1] - height / 2), round(2 * width), round(2 * height)
+    if not common(expected, region.box):
+        return None
+    around = region.part(expected)
+    cells = round(around.box[2] * _PATCH / width), round(around.box[3] * _PATCH / height)
+    if min(cells) <= _PATCH:
+        return None
+    fits = cv2.matchTemplate(_tiny(around.y, cells), last.patch.reshape(_PATCH, _PATCH), cv2.TM_CCOEFF_NORMED)
+    _, fit, _, (column, row) = cv2.minMaxLoc(fits)
+    if fit < _GOOD_FIT:
+        return None
+    left, top = around.left + column * around.box[2] / cells[0], around.top + row * around.box[3] / cells[1]
+    return last.detection.moved(1, left - x, top - y)
+
+
 def cut(region: Picture, detection: Detection) -> Face:
     """Cuts a detected face out of a region. Only the crop is converted to colour."""
     crop = region.part(crop_box(detection, region.left + region.box[2], region.top + region.box[3]))
@@ -54,11 +74,14 @@ def cut(region: Picture, detection: Detection) -> Face:
 
 def patch(region: Picture, box: Box) -> np.ndarray:
     """A tiny grey picture of a box, as a vector with zero mean and unit length."""
-    luma = region.part(box).y
-    luma = shrink(luma, min(1.0, 2 * _PATCH / min(luma.shape)))
-    tiny = cv2.resize(cv2.resize(luma, (2 * _PATCH, 2 * _PATCH)), (_PATCH, _PATCH)).ravel().astype(np.float32)
+    tiny = _tiny(region.part(box).y, (_PATCH, _PATCH)).ravel()
     tiny -= tiny.mean()
     return tiny / (math.sqrt(tiny @ tiny) + 1e-3)
+
+
+def _tiny(luma: np.ndarray, size: tuple[int, int]) -> np.ndarray:
+    luma = shrink(luma, min(1.0, 2 * max(size[0] / luma.shape[1], size[1] / luma.shape[0])))
+    return cv2.resize(cv2.resize(luma, (2 * size[0], 2 * size[1])), size).astype(np.float32)
 
 
 def _detect(region: Picture, scale: float, detector: Detector) -> list[Detection]:

@@ -13,7 +13,8 @@ from facecase.vision.face import Detection
 _GRACE = 1.0
 """Seconds that a face may be missing."""
 _FIXTURE = 10.0
-"""A face that keeps its place for longer may be a poster that people walk past. It gets a fifth of the excess more."""
+"""A face that keeps its place for more seconds than this may be a poster that people walk past. For every five
+seconds more, it may be missing for one second longer."""
 _MOST_GRACE = 120.0
 _BLINK = 0.1
 _SAME_PICTURE = 0.9
@@ -45,13 +46,17 @@ class Track:
         box = self.spot.detection.box
         return grown(box, box[2] * (0.5 if self.missed is None else 1.0))
 
+    def shift(self, time: float) -> tuple[float, float]:
+        """How far it should have moved since it was seen."""
+        (dx, dy), ahead = self.velocity or (0, 0), min(time - self.seen, 0.5)
+        return dx * ahead, dy * ahead
+
     def distance(self, spot: TrackedDetection, time: float) -> float:
         """From where it is expected to the spot, in face widths. Infinite where the spot cannot be this face."""
         last, new = self.spot.detection, spot.detection
         waited = 0.0 if self.missed is None else time - self.missed
-        ahead = min(time - self.seen, 0.5)
-        (x, y), (dx, dy) = last.centre, self.velocity or (0, 0)
-        apart = min(math.dist((x + dx * ahead, y + dy * ahead), new.centre), math.dist((x, y), new.centre) * 1.5)
+        (x, y), (dx, dy) = last.centre, self.shift(time)
+        apart = min(math.dist((x + dx, y + dy), new.centre), math.dist((x, y), new.centre) * 1.5)
         growth = abs(math.log(new.box[3] / last.box[3]))
         likeness = float(spot.patch @ self.spot.patch)
         reach = 2.5 if self.velocity is None or likeness > _ALIKE else 1.2

@@ -11,13 +11,16 @@ from facecase.tracking.bodies import BodyTrack, BodyTracker, TrackedBody
 from facecase.tracking.people import PersonTracker, head
 from facecase.tracking.scope import Scope
 from facecase.vision.bodies import Body, BodyDetector
-from facecase.vision.boxes import centre, common, enclosing, fitted, grown, holds, merged
+from facecase.vision.boxes import area, centre, common, enclosing, fitted, grown, holds, merged, overlap
 from facecase.vision.picture import Picture
 
-_AT_ONCE, _OFTEN, _USUALLY, _SELDOM = 0.1, 0.27, 0.58, 1.2
+_AT_ONCE, _OFTEN, _USUALLY, _SELDOM = 0.1, 0.27, 0.58, 2.0
 """Seconds between searches, while something moves."""
 _LEAST_HEIGHT = 3
 """Of a body, in the narrowest faces that the camera looks for."""
+_BINS = 9
+_SPREAD = (np.eye(_BINS) + 0.15 * (np.eye(_BINS, k=1) + np.eye(_BINS, k=-1))).astype(np.float32)
+"""A colour near the edge of its bin counts in the next one too."""
 
 
 class BodySearch:
@@ -71,6 +74,7 @@ class BodySearch:
             else:
                 place = grown(track.body.box, self._scope.least_face + track.body.box[2] / 5)
                 strays = any(common(box, place) and not holds(place, box) for box in self._moved)
+                strays |= any(area(common(box, track.body.box)) > 0.8 * area(track.body.box) for box in self._moved)
                 pauses.append(_SELDOM if track.steady and not strays else _OFTEN)
         if any(not any(common(box, track.body.box) for track in self.tracks) for box in self._moved):
             pauses.append(_USUALLY)
@@ -79,30 +83,32 @@ class BodySearch:
     def _search(self, window: Picture, time: float) -> None:
         side = self._detector.side
         image = window.resized(side / window.box[2], side / window.box[3]).bgr()
-        bodies = [
-            TrackedBody(body.box, body.confidence, _colours(window, body.box), regions.patch(window, body.box))
-            for body in self._detector.detect(image, window.box)
-            if self._counts(body)
-        ]
-        self._tracker.update(time, bodies, lambda box: regions.patch(window, box) if common(box, window.box) else None)
+        bodies = [_measured(window, body) for body in self._detector.detect(image, window.box) if self._counts(body)]
+        self._tracker.update(
+            time, bodies, lambda box: _measured(window, Body(box, 0)) if overlap(box, window.box) > 0.9 else None
+        )
 
     def _counts(self, body: Body) -> bool:
         tall = body.box[3] >= _LEAST_HEIGHT * self._scope.least_face and body.box[2] >= 8
         return tall and self._scope.includes(*centre(head(body.box)))
 
 
-def _colours(window: Picture, body: Box) -> np.ndarray:
-    """The square root of a histogram of the middle of the body, so that a product of two is Bhattacharyya's."""
-    x, y, width, height = body
+def _measured(window: Picture, body: Body) -> TrackedBody:
+    x, y, width, height = body.box
     trunk = window.part((x + width // 4, y + height // 6, width // 2, height // 2))
-    pixels = cv2.merge([cv2.resize(plane, (16, 24)) for plane in (trunk.y, trunk.u, trunk.v)])
-    counts = cv2.calcHist(
-        [pixels.clip((0, 84, 84), (255, 171, 171)).astype(np.uint8)],
-        [0, 1, 2],
-        None,
-        [8, 11, 11],
-        [0, 256, 84, 172, 84, 172],
-    )
-    for axis in range(3):  # a colour near the edge of its bin counts in the next one too
-        counts = counts + 0.15 * (np.roll(counts, 1, axis) + np.roll(counts, -1, axis))
-    return np.sqrt(counts.ravel() / counts.sum())
+    return TrackedBody(body.box, body.confidence, _colours(trunk), regions.patch(window, body.box), _grain(trunk))
+
+
+def _grain(trunk: Picture) -> np.ndarray:
+    """Whether each pixel is lighter or darker than those around it, which a shadow does not change."""
+    luma = cv2.resize(trunk.y, (24, 48)).astype(np.float32)
+    signs = np.clip(luma - cv2.blur(luma, (3, 3)), -1, 1).ravel()
+    return signs / (np.linalg.norm(signs) + 1e-3)
+
+
+def _colours(trunk: Picture) -> np.ndarray:
+    """The square root of a histogram, so that the product of two is Bhattacharyya's coefficient."""
+    planes = [cv2.resize(trunk.y, (16, 24)), *(cv2.resize(each, (16, 24)).clip(84, 171) for each in (trunk.u, trunk.v))]
+    counts = cv2.calcHist(planes, [0, 1, 2], None, [_BINS] * 3, [0, 256, 84, 172, 84, 172])
+    counts = (_SPREAD @ (_SPREAD @ counts @ _SPREAD).reshape(_BINS, -1)).ravel()
+    return np.sqrt(counts / counts.sum())

@@ -39,7 +39,8 @@ class Report:
             self._picture, self._picture_worth = cv2.imencode(".jpg", image)[1].tobytes(), worth
 
     def state(self, look: Look | None, live: bool | None, time: float) -> TrackState | None:
-        """None while the person is not listed."""
+        """None while the person is not listed. What the photo check said stands until it says something else."""
+        live = self._state.live if live is None and self._state else live
         self._looks += look is not None
         state = self._state = self._place(time)
         state.look, state.live, state.doubted = look, live, self._person.doubted
@@ -51,7 +52,7 @@ class Report:
     def last_state(self) -> TrackState | None:
         """For a person whose track has ended: lists once someone who passed through before the wait was over."""
         person, state = self._person, self._state
-        if state and self._picture and self._looks < 2 and person.faceless_for >= _LEAST_STAY:
+        if state and self._picture and self._looks < 2 and person.faceless_for >= _LEAST_STAY and not person.split_off:
             state.look, state.picture, state.missing = None, self._picture, True
             return state
         return None

@@ -3,29 +3,21 @@
 import math
 from collections.abc import Collection
 
-import numpy as np
-
-from facecase.events import Box
 from facecase.pipeline.detect.bodies import BodySearch
+from facecase.pipeline.detect.faces import FaceFinder, shows
 from facecase.pipeline.detect.liveness import Liveness
 from facecase.pipeline.detect.looks import Looks
 from facecase.pipeline.detect.reports import Report
 from facecase.pipeline.wire import Feedback, Frame, Look, TrackedFrame, TrackState
-from facecase.tracking import regions
 from facecase.tracking.people import PersonTrack, PersonTracker
-from facecase.tracking.tracker import Track, TrackedDetection, Tracker
-from facecase.vision.boxes import common, grown, holds
+from facecase.tracking.tracker import Track
+from facecase.vision.boxes import grown
 from facecase.vision.detector import Detector
 from facecase.vision.liveness import PhotoCheck
 from facecase.vision.picture import Picture
-from facecase.vision.yunet import strongest
 
 _WHOLE_FRAME_AFTER_MOTION, _WHOLE_FRAME_EVERY = 10.0, 60.0
-_FINELY_EVERY = 0.45
-_PIXELS_WITHOUT_TRACK, _PIXELS_WITH_TRACK = 40_000, 12_000
-"""How many pixels a region is searched at between fine searches."""
 _MOST_LOOKS_A_FRAME = 8
-_MOST_FACES = 200
 
 
 class FaceSearch:
@@ -39,11 +31,11 @@ class FaceSearch:
         photo_check: PhotoCheck | None = None,
     ) -> None:
         self._detector, self._least_width, self._bodies, self._photo_check = detector, least_width, bodies, photo_check
-        self._tracker, self._people = Tracker(), PersonTracker()
+        self._faces, self._people = FaceFinder(detector), PersonTracker()
         self._looks: dict[Track, Looks] = {}
         self._liveness: dict[Track, Liveness] = {}
         self._reports: dict[PersonTrack, Report] = {}
-        self._whole_frame_seen = self._searched_finely = -math.inf
+        self._whole_frame_seen = -math.inf
         self._moved_since = False
         self._wants_whole_frame = True
         self._told: TrackedFrame | None = None
@@ -53,12 +45,12 @@ class FaceSearch:
     ) -> tuple[TrackedFrame | None, Feedback]:
         """The first is None where it would say nothing new. `curious` and `settled` are those of `Feedback`."""
         time, searched = frame.stamp.media_time, frame.searched_regions()
-        found = self._follow_faces(searched, frame)
+        named = {person.face for person in self._people.people if person.face and person.id in settled}
+        found = self._follow_faces(searched, named, frame)
         moved = [] if self._wants_whole_frame else [region.box for region in searched]
         window = self._bodies.update(frame.regions, moved, time) if self._bodies else None
-        self._people.update(time, self._tracker.tracks, self._bodies.tracks if self._bodies else [], window is not None)
+        self._people.update(time, self._faces.tracks, self._bodies.tracks if self._bodies else [], window is not None)
         asked = {person.face for person in self._people.people if person.face and person.id in curious}
-        named = {person.face for person in self._people.people if person.face and person.id in settled}
         taken = self._take_looks(found, asked, named, frame)
         for track, liveness in self._liveness.items():
             if track in taken:
@@ -67,39 +59,30 @@ class FaceSearch:
         tracked = TrackedFrame(frame.stamp, self._states(taken, window, time))
         return self._if_news(tracked, curious), self._feedback(searched, asked, frame)
 
-    def _follow_faces(self, searched: list[Picture], frame: Frame) -> dict[Track, Picture]:
+    def _follow_faces(self, searched: list[Picture], named: set[Track], frame: Frame) -> dict[Track, Picture]:
         """Returns the tracks whose face was found, each with its region."""
-        time, size = frame.stamp.media_time, frame.stamp.scope.size
-        finely = time - self._searched_finely >= _FINELY_EVERY
-        if searched and finely:
-            self._searched_finely = time
-        found = [(region, spot) for region in searched for spot in self._detections(region, frame, finely)]
-        del found[_MOST_FACES:]
-
-        def patch_at(box: Box) -> np.ndarray | None:
-            return next((regions.patch(region, box) for region in searched if _shows(region, box, size)), None)
-
-        tracks = self._tracker.update(time, [spot for _, spot in found], patch_at)
+        scope = frame.stamp.scope
+        bodies = [each.body.box for each in self._bodies.tracks if each.missed is None] if self._bodies else []
+        found = self._faces.update(searched, named, bodies, scope, frame.stamp.media_time)
         self._looks = {
             track: self._looks.get(track) or Looks(track, self._detector, self._least_width)
-            for track in self._tracker.tracks
+            for track in self._faces.tracks
         }
         if check := self._photo_check:
-            self._liveness = {track: self._liveness.get(track) or Liveness(track, check, size) for track in self._looks}
-        return {track: region for track, (region, _) in zip(tracks, found, strict=True)}
+            self._liveness = {
+                track: self._liveness.get(track) or Liveness(track, check, scope.size) for track in self._looks
+            }
+        return found
 
     def _take_looks(
         self, found: dict[Track, Picture], asked: set[Track], named: set[Track], frame: Frame
     ) -> dict[Track, Look]:
         """Those who have waited longest come first."""
         taken: dict[Track, Look] = {}
-        for track in sorted(
-            (each for each in found if each not in self._people.waiting), key=lambda track: self._looks[track].time
-        ):
+        faces = [person.face for person in self._people.people if person.face and person.face in found]
+        for track in sorted(faces, key=lambda track: self._looks[track].time):
             box, region = track.spot.detection.box, found[track]
-            has_room = len(taken) < _MOST_LOOKS_A_FRAME and _shows(
-                region, grown(box, box[2] * 0.15), frame.stamp.scope.size
-            )
+            has_room = len(taken) < _MOST_LOOKS_A_FRAME and shows(region, grown(box, box[2] * 0.15), frame.stamp.scope)
             if has_room and (
                 look := self._looks[track].take(region, frame.stamp.media_time, track in asked, track in named)
             ):
@@ -132,25 +115,6 @@ class FaceSearch:
             shown=shown + (self._bodies.shown(self._people, time) if self._bodies else []),
         )
 
-    def _detections(self, region: Picture, frame: Frame, finely: bool) -> list[TrackedDetection]:
-        """A tracked face that the search overlooks gets a closer look of its own."""
-        scope, detector = frame.stamp.scope, self._detector
-        tracked = [track for track in self._looks if common(track.spot.detection.pixel_box, region.box)]
-        pixels = None if finely else _PIXELS_WITH_TRACK if tracked else _PIXELS_WITHOUT_TRACK
-        faces = regions.search(region, scope, detector, pixels)
-        for last in (track.spot.detection for track in tracked):
-            if not any(math.dist(last.centre, face.centre) < last.box[2] for face in faces):
-                again = regions.find_again(
-                    region, last, detector, max(detector.least_width, 0.75 * detector.best_width)
-                )
-                if again and scope.includes(*again.centre):
-                    faces = strongest([*faces, again])
-        return [
-            TrackedDetection(face, regions.patch(region, face.pixel_box))
-            for face in faces
-            if common(face.pixel_box, region.box)
-        ]
-
     def _if_news(self, tracked: TrackedFrame, curious: list[str]) -> TrackedFrame | None:
         """Without news, the later stages still hear now and then: most often of a face that is not settled."""
         stamp, tracks = tracked.stamp, tracked.tracks
@@ -161,11 +125,6 @@ class FaceSearch:
                 return None
         self._told = tracked
         return tracked
-
-
-def _shows(region: Picture, box: Box, size: tuple[int, int]) -> bool:
-    """Whether a region holds all of a box that lies within the frame."""
-    return holds(region.box, common(box, (0, 0, *size)) or box)
 
 
 def _gist(state: TrackState) -> tuple[object, ...]:
