@@ -160,11 +160,10 @@ class Visit:
     def _is_unproven_return(self, state: TrackState) -> bool:
         """Whether a track that was missing may be back on someone else, and no look has shown otherwise.
 
-        A mere blink needs no proof, nor does a body that `detect` is sure of.
+        A mere blink needs no proof, nor does a body: where `detect` doubts whose it is, the visit loses its name.
         """
         is_back = self.state.missing and state.seen - self.state.seen > _BLINK
-        is_doubted = bool(state.landmarks) or (state.doubted or 0) > self.state.seen
-        return is_back and is_doubted and bool(self.evidence.usable) and self._recognised <= self.state.seen
+        return is_back and bool(state.landmarks) and bool(self.evidence.usable) and self._recognised <= self.state.seen
 
     def _is_same_face(self, look: MatchedLook) -> bool:
         """A poor look proves little, so it is doubted only where a name is at stake."""
