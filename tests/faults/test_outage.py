@@ -53,7 +53,8 @@ def test_a_camera_that_is_down_for_an_hour_is_tried_steadily_and_taken_up_again(
     assert not any(stamp.up for stamp in stamps) and len(caplog.records) == 1
     assert 3600 / len(tries) > 4 and max(b - a for a, b in itertools.pairwise(tries)) < 5.1
 
-    monkeypatch.undo()
+    # The camera's own thread puts the real clock back, between two waits. In the middle of one it would wait an hour.
+    monkeypatch.setattr(capture, "Feed", lambda *given: monkeypatch.undo() or real_feed(*given))
     with RtspCamera(video, 99, port=port):
         serve_until(lambda: stamps[-1].up)
         clock.set()
