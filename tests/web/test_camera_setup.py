@@ -1,6 +1,8 @@
 """Changing cameras through the API, the audit of cameras and tokens, and hosts that share a Redis."""
 
 import json
+import subprocess
+import sys
 import time
 
 import msgspec
@@ -148,3 +150,9 @@ def test_a_silent_host_is_shown_until_its_cameras_are_taken_over(settings):
         assert "nothing has been heard since" in hosts.hosts(base)[0].problems[0]
         heard("new", 0, "gate", "yard")
         assert listed() == {"new": {"gate": True, "yard": True}} and base.ask("HLEN", keys.HOSTS) == 1
+
+
+def test_neither_the_web_process_nor_the_help_loads_opencv_or_ffmpeg():
+    imports = "import sys, facecase_services.web.server, facecase_services.cli.discover; print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", imports], capture_output=True, text=True, check=True).stdout.split()
+    assert "fastapi" in loaded and not {"cv2", "av", "zeep"} & set(loaded)

@@ -5,8 +5,8 @@ import msgspec
 from tabulate import tabulate
 
 from facecase.settings import Settings
-from facecase_services.capture.discovery import discover
 from facecase_services.cli.options import json_option, with_settings
+from facecase_services.discovery import discover
 
 
 @click.command("discover")

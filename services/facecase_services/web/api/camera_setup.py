@@ -14,7 +14,7 @@ from facecase.settings.added import added_cameras, save_cameras
 from facecase.settings.pipeline import NAME, Camera, Rotation, Zones
 from facecase.settings.sources import Source, source
 from facecase.vision.orientation import Orientation
-from facecase_services.capture.discovery import FoundCamera, discover
+from facecase_services.discovery import FoundCamera, discover
 from facecase_services.doctor.finding import Finding
 from facecase_services.web.api.answers import Body, answers, found
 from facecase_services.web.api.cameras import CameraState
