@@ -1,6 +1,7 @@
 """What another user of the machine, or of the network, can learn from a run with default settings."""
 
 import json
+import select
 import socket
 from pathlib import Path
 
@@ -14,13 +15,17 @@ from msgspec.structs import replace
 from facecase import Client
 from facecase.pipeline.sockets import events_url
 from facecase.settings import Settings
+from facecase.settings.added import save_cameras, saved_cameras
+from facecase.settings.pipeline import Camera
 from facecase.settings.web import Web
 from facecase.synthetic.portraits import portrait
+from facecase_services.cli.cameras import with_cameras
 from facecase_services.demo import KNOWN
 from facecase_services.demo.rtsp import RtspServer
 from facecase_services.web.guard import Guard
 from facecase_services.web.tokens import Tokens
 from tests.support.running import Running
+from tests.support.serving import serving
 
 
 def test_events_reach_their_owner_alone_and_the_password_no_one(enrolled, cli, recording):
@@ -66,3 +71,17 @@ def test_the_client_reads_the_config_file_that_the_environment_names(tmp_path, m
     monkeypatch.setenv("FACECASE_CONFIG", str(tmp_path / "site.toml"))
     with Client() as client:
         assert [person.name for person in client.people()] == [KNOWN]
+
+
+def test_run_with_a_source_leaves_the_pages_cameras_closed_and_saved(settings, recording):
+    with RtspServer(recording(), 99) as camera, socket.create_server(("127.0.0.1", 0)) as private:
+        yard = Camera(f"rtsp://127.0.0.1:{private.getsockname()[1]}/")
+        save_cameras(settings, {"yard": yard})
+        with serving(settings, f"door={camera.url}") as web:
+            assert web.api.post("/api/cameras", json={"name": "yard", "url": camera.url}).status_code == 422
+            web.api.post("/api/cameras", json={"name": "gate", "url": camera.url}).raise_for_status()
+            web.running.wait_for("camera", camera="gate", up=True)
+        assert {event["camera"] for event in web.running.events} == {"door", "gate"}
+        assert not select.select([private], [], [], 0)[0]
+        assert (list(saved := saved_cameras(settings)), saved["yard"]) == (["yard", "gate"], yard)
+    assert with_cameras(settings, ("yard",)).cameras == {"yard": yard}

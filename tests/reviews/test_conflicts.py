@@ -87,7 +87,7 @@ def test_a_verdict_on_a_stale_view_is_refused_also_on_another_host(site):
 def test_a_group_verdict_covers_only_the_visits_that_were_shown(site, listed):
     earlier, shown, unseen = (site.visit(GRACE, at=time.time() - ago) for ago in (9, 6, 3))
     other = site.visit(EILEEN, at=time.time() - 12)
-    Grouper(site.base, site.settings, site.looks.method).work()
+    Grouper(site.base, site.looks.method).work()
     scope = {"visits": (earlier.track, other.track)} if listed else {"group": True}
     site.review(verdict="discard", event=shown.id, **scope)
     verdicts = [find_visit(site.base, each.id).record.verdict for each in (earlier, shown, unseen, other)]

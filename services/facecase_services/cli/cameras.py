@@ -1,5 +1,6 @@
 """What the commands that watch cameras share: the SOURCE arguments, and the place for `--draw`."""
 
+import contextlib
 import re
 from pathlib import Path
 
@@ -8,6 +9,7 @@ from msgspec.structs import replace
 
 from facecase.errors import ConfigError
 from facecase.settings import Settings
+from facecase.settings.added import saved_cameras
 from facecase.settings.pipeline import NAME, Camera
 from facecase.settings.sources import source
 from facecase_services.cli.options import make_folder
@@ -16,19 +18,25 @@ sources_argument = click.argument("sources", metavar="[[NAME=]SOURCE]...", nargs
 
 
 def with_cameras(settings: Settings, sources: tuple[str, ...]) -> Settings:
-    """Sources on the command line replace the config file's cameras. A bare NAME picks one of those."""
-    cameras: dict[str, Camera] = {}
+    """Sources on the command line replace the config file's and the page's cameras. A bare NAME picks one of those.
+
+    A camera that is added on the page later is watched all the same.
+    """
+    cameras, saved = dict[str, Camera](), dict[str, Camera]()
+    with contextlib.suppress(ConfigError):  # capture reports a damaged file
+        saved = saved_cameras(settings) if sources else {}
+    known = saved | settings.cameras
     for number, text in enumerate(sources, 1):
         name, url = f"cam{number}", text
-        if text in settings.cameras:
-            name, url = text, settings.cameras[text].url
+        if text in known:
+            name, url = text, known[text].url
         elif (named := re.fullmatch(r"([^=/:@]*)=(.*)", text, re.DOTALL)) and not Path(text).exists():
             name, url = named.groups()
             if not re.fullmatch(NAME, name) or not url:
                 raise ConfigError(f"source {number}: write NAME=SOURCE, with only letters, digits, _ and - in the name")
         if name in cameras:
             raise ConfigError(f"two cameras are called {name}: give each its own name")
-        cameras[name] = settings.cameras[text] if text in settings.cameras else Camera(url)
+        cameras[name] = known[text] if text in known else Camera(url)
     cameras = cameras or settings.cameras
     for name, camera in cameras.items():
         try:
@@ -37,7 +45,7 @@ def with_cameras(settings: Settings, sources: tuple[str, ...]) -> Settings:
                 source(camera, substream=True)
         except ConfigError as error:
             raise ConfigError(f"camera {name}: {error}") from None
-    return replace(settings, cameras=cameras)
+    return replace(settings, cameras=cameras, closed_cameras=[*settings.closed_cameras, *saved])
 
 
 def prepare_drawing(settings: Settings) -> None:

@@ -79,7 +79,8 @@ class Recogniser:
     def _stands(self, hit: Hit, vetoes: list[Veto]) -> bool:
         if (person := self._person(hit.owner)) is None:
             return False
-        return not any(veto.resemblance >= hit.resemblance and veto.is_against(person) for veto in vetoes)
+        resemblance = hit.resemblance + hit.crowding  # as between the two faces alone, which is how a veto is compared
+        return not any(veto.resemblance >= resemblance and veto.is_against(person) for veto in vetoes)
 
     def decide(self, retrieval: Retrieval, needed: float | None = None) -> Decision:
         """`needed` replaces `needed_strength`."""

@@ -37,6 +37,7 @@ class Settings(Section, frozen=True):
     realtime: bool = False
     draw: str | None = None
     cameras: dict[CameraName, Camera] = {}
+    closed_cameras: list[str] = []
     links: Links = Links()
     cells: Cells = Cells()
     lbp: Lbp = Lbp()

@@ -12,6 +12,11 @@ from facecase.settings.sources import is_file
 
 
 def added_cameras(settings: Settings) -> dict[str, Camera]:
+    """Those that this run watches."""
+    return {name: camera for name, camera in saved_cameras(settings).items() if name not in settings.closed_cameras}
+
+
+def saved_cameras(settings: Settings) -> dict[str, Camera]:
     path = _path(settings)
     try:
         return msgspec.json.decode(path.read_bytes(), type=dict[CameraName, Camera])
@@ -28,7 +33,10 @@ def live_cameras(settings: Settings) -> set[str]:
 
 
 def save_cameras(settings: Settings, cameras: dict[str, Camera]) -> None:
-    """Replaces the file in one step. Only its owner can read it, as it holds passwords."""
+    """Replaces the cameras that this run watches, in one step. Only its owner can read the file, for its passwords."""
+    if settings.closed_cameras:
+        closed = {name: each for name, each in saved_cameras(settings).items() if name in settings.closed_cameras}
+        cameras = closed | cameras
     settings.data_folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     with whole_file(_path(settings)) as file:
         file.write(msgspec.json.format(msgspec.json.encode(cameras)))

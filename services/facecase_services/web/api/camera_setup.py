@@ -109,7 +109,7 @@ def add_camera(site: TheSite, you: You, new: NewCamera) -> CameraState:
     camera = _changed(None, new)
     with _editing:
         added = added_cameras(site.settings)
-        if new.name in site.cameras():
+        if new.name in (*site.cameras(), *site.settings.closed_cameras):
             raise Refused(f"there is a camera named {new.name} already")
         if len(added) >= _MOST_ADDED:
             raise Refused(f"at most {_MOST_ADDED} cameras can be added here: list further ones in the config file")
