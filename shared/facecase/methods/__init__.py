@@ -3,14 +3,16 @@
 import importlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 import msgspec
 import numpy as np
 
 from facecase.events import Occlusion
 from facecase.settings import Settings
-from facecase.vision.face import Face
+
+if TYPE_CHECKING:  # it loads OpenCV, and the web process imports this module
+    from facecase.vision.face import Face
 
 
 class Description(msgspec.Struct, frozen=True):
@@ -58,7 +60,7 @@ class Retrieval(msgspec.Struct, frozen=True):
 
 
 class Describer(Protocol):
-    def describe(self, face: Face) -> Description:
+    def describe(self, face: "Face") -> Description:
         """Describes any face, however poor. Several threads may call it at once."""
 
 

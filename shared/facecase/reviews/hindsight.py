@@ -7,6 +7,7 @@ import msgspec
 from facecase.cases.base import CaseBase
 from facecase.cases.records import Case
 from facecase.events import Candidate
+from facecase.methods import Description
 from facecase.store import keys
 from facecase.visits.records import kept_look
 
@@ -27,8 +28,6 @@ class Hindsight(msgspec.Struct, frozen=True):
 
 def hindsight(base: CaseBase, recogniser: "Recogniser", track: str) -> Hindsight:
     """Compares a visit's kept face with the cases of today. It is empty where no face is kept."""
-    from facecase.methods import Description  # it loads OpenCV, and the web process imports this module
-
     if not (look := kept_look(base, track)) or not look.shows_face:
         return Hindsight()
     recogniser.refresh()
