@@ -109,11 +109,11 @@ def test_a_face_in_view_for_half_a_second_gets_its_looks_beside_others_too(netwo
 
 def test_someone_without_a_face_is_listed_after_a_wait_with_a_picture_of_them(networks, shared_data):
     room = Room(shared_data)
-    watch = Watch(networks, (768, 432)).play(room.frames(5, lambda time: [(room.black, 100 + 80 * time)]))
+    watch = Watch(networks, (768, 432)).play(room.frames(5, lambda time: [(room.grey, 100 + 80 * time)]))
     time, first = watch.states[0]
     assert 2 <= time <= 3.5 and first.began < 0.6 and first.body[0] < first.box[0] < first.body[0] + first.body[2]
     picture = cv2.imdecode(np.frombuffer(first.picture, np.uint8), cv2.IMREAD_GRAYSCALE)
-    assert max(picture.shape) == 320 and picture[130, picture.shape[1] // 2] < 60
+    assert max(picture.shape) == 320 and picture[50, picture.shape[1] // 2] < 60  # her dark hair
 
 
 def test_a_searched_box_outside_the_regions_is_refused():
