@@ -112,8 +112,9 @@ def test_someone_without_a_face_is_listed_after_a_wait_with_a_picture_of_them(ne
     watch = Watch(networks, (768, 432)).play(room.frames(5, lambda time: [(room.grey, 100 + 80 * time)]))
     time, first = watch.states[0]
     assert 2 <= time <= 3.5 and first.began < 0.6 and first.body[0] < first.box[0] < first.body[0] + first.body[2]
-    picture = cv2.imdecode(np.frombuffer(first.picture, np.uint8), cv2.IMREAD_GRAYSCALE)
-    assert max(picture.shape) == 320 and picture[50, picture.shape[1] // 2] < 60  # her dark hair
+    picture = cv2.imdecode(np.frombuffer(first.picture, np.uint8), cv2.IMREAD_COLOR)
+    (shown,) = networks["bodies"].detect(cv2.resize(picture, (352, 352)), (0, 0, *picture.shape[1::-1]))
+    assert len(picture) == 320 and shown.box[3] > 250
 
 
 def test_a_searched_box_outside_the_regions_is_refused():
