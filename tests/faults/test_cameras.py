@@ -98,7 +98,14 @@ def test_a_camera_that_is_down_gives_one_event_and_one_line(run, camera, words):
     assert len(run.seen("camera", camera=camera)) == run.log.count(f"camera {camera}:") == 1
 
 
-def test_a_frozen_camera_is_connected_again(run):
+def test_a_frozen_camera_is_stale_and_then_connected_again(run):
+    def stale():
+        request = urllib.request.Request(f"http://{run.http}/api/cameras", headers={"Authorization": "Bearer secret"})
+        with urllib.request.urlopen(request) as answer:
+            return {each["camera"] for each in json.load(answer) if each["stale"]}
+
+    run.until(lambda: "Freezing" in stale())
+    run.until(lambda: not stale() & {"hevc", "wrong"})
     down = run.wait_for("camera", camera="Freezing", up=False)
     run.wait_for("identity", down["received"], camera="Freezing", person=KNOWN)
 

@@ -80,7 +80,7 @@ def test_a_camera_is_trusted_zoned_turned_edited_and_removed(browser, pipeline, 
         check_screen(page)
         button(page, "Trust this certificate").click()
         button(page, "Add").click()
-        expect(page.locator(".entry .badge")).to_have_text("connected")
+        expect(page.locator(".entry .badge")).to_have_text("live")
         check_screen(page)
 
         page.get_by_role("link", name="Front-door").click()

@@ -1,5 +1,7 @@
 """This host's cameras and who is in front of them, and the cameras of the other hosts."""
 
+import time
+
 import msgspec
 from fastapi import APIRouter
 
@@ -14,7 +16,12 @@ from facecase_services.web.watch import LatestView
 router = APIRouter(prefix="/api")
 
 
+_STALE_AFTER = 2.4
+
+
 class CameraState(msgspec.Struct):
+    """A camera is `stale` while it is connected but its frames have stopped."""
+
     camera: str
     up: bool = False
     reason: str | None = None
@@ -25,6 +32,7 @@ class CameraState(msgspec.Struct):
     faces: list[TrackView] = []
     picture: bytes | None = None
     removable: bool = False
+    stale: bool = False
 
 
 class Present(Decision, frozen=True, kw_only=True):
@@ -40,7 +48,10 @@ def camera_state(name: str, latest: LatestView | None, pictured: View | None = N
     now = latest.view
     shown = pictured if pictured and now.up else now
     rates = round(latest.fps, 1), round(latest.dropped_fps, 1)
-    return CameraState(name, now.up, now.reason, shown.size, *rates, now.extent, shown.tracks, shown.picture)
+    stale = now.up and time.monotonic() - latest.advanced > _STALE_AFTER
+    return CameraState(
+        name, now.up, now.reason, shown.size, *rates, now.extent, shown.tracks, shown.picture, stale=stale
+    )
 
 
 @router.get("/cameras")

@@ -7,9 +7,9 @@ import { addScreen, extend } from "../core/screens.js";
 import { sentence } from "../core/words.js";
 import { addCamera } from "./adding.js";
 
-const health = ({ camera, up, reason }) => [
+const health = ({ camera, up, stale, reason }) => [
   h(".grow", h("strong", camera), !up && h("small.reason", reason ? sentence(reason) : "Connecting")),
-  up ? badge("known", "connected") : badge("down"),
+  stale ? badge("unknown", "stale") : up ? badge("known", "live") : badge("down"),
 ];
 
 const ownRow = (camera) => h("a.entry", { key: camera.camera, href: `#/cameras/${camera.camera}` }, health(camera));
@@ -28,7 +28,7 @@ addScreen({
   title: "Cameras",
   nav: { order: 80, icon: "M4 8h4l1.5-2.5h5L16 8h4v11H4zm8 2a3 3 0 1 0 0 6 3 3 0 0 0 0-6z" },
   follows: ["cameras"],
-  every: 2,
+  every: 0.5,
   load: async () => ({ cameras: await get("cameras"), hosts: await get("hosts").catch(() => []) }),
   draw: ({ cameras, hosts }) => [
     heading("Cameras", h("button.changes", { onclick: addCamera }, "Add a camera")),
