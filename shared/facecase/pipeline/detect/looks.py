@@ -22,6 +22,10 @@ _RECHECK = 5.0
 _BETTER, _PAUSE_FOR_BETTER = 1.2, 0.3
 _BETTER_ONCE_SETTLED, _PAUSE_ONCE_SETTLED = 2.0, 0.6
 """Once a name is settled, a better look only gives the visit a better picture."""
+_LEAST_GAIN = 0.07
+"""In quality. That of a small face wavers by less."""
+_NEARER, _LARGE = 1.25, 112
+"""Until its name is settled, a face is looked at each time it has grown by this much, up to a width in pixels."""
 _LEAST_CONFIDENCE = 0.7
 _CHANGED = 0.55
 _JUMP = 1.4
@@ -37,6 +41,8 @@ class Looks:
         self.time = -math.inf
         """When it last had a look."""
         self._track, self._detector, self._least_width = track, detector, least_width
+        self._width = math.inf
+        """From which the face is measured as coming nearer."""
         self._fit = 0
         """How many looks were fit to name."""
         self._best, self._height = 0.0, track.spot.detection.box[3]
@@ -63,12 +69,14 @@ class Looks:
             self._changed = True
         self._height = height
         changed = self._patch is not None and (self._track.returned > self.time or self._patch @ spot.patch < _CHANGED)
-        owed = curious or changed or self._changed or self.count < _FIRST_LOOKS or time - self.time > _RECHECK
-        better, pause = (_BETTER_ONCE_SETTLED, _PAUSE_ONCE_SETTLED) if settled else (_BETTER, _PAUSE_FOR_BETTER)
+        nearer = not settled and self._width * _NEARER <= min(width, _LARGE)
+        owed = curious or changed or self._changed or nearer or self.count < _FIRST_LOOKS or time - self.time > _RECHECK
+        times, pause = (_BETTER_ONCE_SETTLED, _PAUSE_ONCE_SETTLED) if settled else (_BETTER, _PAUSE_FOR_BETTER)
+        better = max(self._best * times, self._best + _LEAST_GAIN) if self._fit else 0.0
         spares_poor = not self._fit and time - self.time < _PAUSE_WHILE_POOR
         if time - self._tried < (0 if young else _PAUSE if owed else pause):
             return None
-        if (not owed and self._best * better > min(1.0, width / 80)) or (
+        if (not owed and better > min(1.0, width / 80)) or (
             spares_poor and width < self._least_width * _SURELY_TOO_SMALL
         ):
             return None
@@ -83,10 +91,13 @@ class Looks:
         look = Look(face, quality.value, quality.reason)
         if not sure:
             look = Look(face, quality.value / 2, quality.reason or "turned away, or barely a face")
-        if (look.reason and (spares_poor or not owed)) or (not owed and look.quality < self._best * better):
+        if (look.reason and (spares_poor or not owed)) or (not owed and look.quality < better):
             return None
-        self.count, self._fit = self.count + 1, self._fit + (not look.reason)
-        self.time, self._patch, self._best = time, spot.patch, max(self._best, 0 if look.reason else look.quality)
+        self.count, self.time, self._patch = self.count + 1, time, spot.patch
+        if nearer or not look.reason:
+            self._width = width
+        if not look.reason:
+            self._fit, self._best = self._fit + 1, max(self._best, look.quality)
         return look
 
     def _is_young(self, time: float, curious: bool) -> bool:

@@ -146,11 +146,14 @@ class Visit:
         looks, decision = self.evidence.looks, self.decider.decision
         if len(looks) < 2 or self.unlike or self.evidence.hidden_parts_differ() or self._is_lost:
             return True
+        needed = self._judge.needed_strength()
+        if self.decider.is_near and looks[-1].has_a_name(needed) and not looks[-2].has_a_name(needed):
+            return True  # one look has just matched, and the next may bear it out
         if self._look_count >= _MOST_LOOKS_IN_DOUBT:
-            return self.decider.is_near and looks[-1].has_a_name(self._judge.needed_strength())
+            return False
         if len(self.evidence.usable) == 1 or (decision is None and self.decider.is_near and self._look_count < 3):
             return True
-        wants_more = self.decider.is_near or self.decider.lacks_looks
+        wants_more = self.decider.is_near or (self.decider.lacks_looks and not looks[-1].doubt)
         return wants_more and self.state.seen - looks[-1].media_time >= _PAUSE_IN_DOUBT
 
     def is_settled(self) -> bool:
