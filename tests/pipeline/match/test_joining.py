@@ -74,6 +74,20 @@ def test_the_next_person_on_a_track_that_was_empty_never_wears_the_last_ones_nam
     assert (ada.person, ada.media_time, stranger.status) == ("Ada", 0.5, "unknown")
 
 
+def test_a_name_does_not_follow_its_track_onto_a_much_larger_face_until_a_look_bears_it_out():
+    near = {"width": 220}
+    assert Scene().walk(ADA, ADA, near | NO_LOOK, NO_LOOK | {"width": 150}).events("left")[0].box[2] == 100
+    scene = Scene().frame(2, a=ADA).frame(a=near | NO_LOOK)
+    assert (scene.visits.in_view(), scene.visits.curious()) == ([], ["a"])
+    assert [each.box[2] for each in scene.frame(a=ADA | near).visits.in_view()] == [220]
+
+
+def test_a_face_that_shows_where_its_own_body_was_taken_to_be_turned_away_goes_on_with_the_visit():
+    back = {"body": (0, 0, 200, 300), "turned": True}
+    scene = Scene().frame(3, a=ADA).frame(3, a=back).frame(3, a=back, b=ADA).frame(40)
+    assert (scene.said(), scene.said("left")) == (["Ada"], ["Ada"])
+
+
 def test_only_a_visit_that_ends_in_company_waits_and_its_name_does_not():
     assert Scene().frame(5, a=ADA).frame().said("left") == ["Ada"]
     scene = Scene().frame(3, bob=PASSING).frame(a=ADA, bob=PASSING).frame(bob=PASSING | NO_LOOK)

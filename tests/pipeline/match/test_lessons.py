@@ -41,7 +41,7 @@ def test_a_lesson_names_neither_another_face_nor_one_that_is_nothing_like_the_ca
 def test_a_lesson_counts_for_less_among_look_alikes():
     scene, face = Scene().walk(*[ADA] * 3), described(FAINT)
     crowded = replace(scene.judge.search(face), hits=[Hit("ada", "case", 4.2, crowding=4)])
-    assert scene.lessons.support(face, crowded).hits[0].strength == pytest.approx(4.2 + (9 - 4 - 4.2) * 2 / 3)
+    assert scene.lessons.support(face, crowded).hits[0].strength == pytest.approx(4.2 + (9 - 4 - 0.5 - 4.2) * 2 / 3)
 
 
 @pytest.mark.parametrize(

@@ -16,6 +16,8 @@ from facecase.pipeline.match.judge import Judge
 MOST_LESSONS = 5
 """Of one person."""
 _WEIGHT = 2 / 3
+_CAUTION = 0.5
+"""Taken off the match to lessons, as a stranger who resembles someone's case resembles their visits too."""
 _WITHIN_REACH = 2.0
 """Lessons add nothing to a match that misses the threshold by more than this."""
 
@@ -64,7 +66,7 @@ class Lessons:
             return retrieval
         average = self._judge.average(lessons, [1.0] * len(lessons))
         strengths = [self._judge.compare(description, each).strength for each in ([average] if average else lessons)]
-        supported = hit.strength + _WEIGHT * (statistics.fmean(strengths) - hit.crowding - hit.strength)
+        supported = hit.strength + _WEIGHT * (statistics.fmean(strengths) - hit.crowding - _CAUTION - hit.strength)
         return replace(retrieval, hits=[replace(hit, strength=max(hit.strength, supported)), *retrieval.hits[1:]])
 
     def tracks(self) -> set[str]:

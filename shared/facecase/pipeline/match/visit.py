@@ -24,7 +24,7 @@ _SAME_POOR_FACE = 1.7
 """A face that was small or badly lit is less like itself, and no name is at stake."""
 _NAME_WITHOUT_PROOF = 2.0
 """Seconds for which a name outlives looks that are too poor to judge, and nothing like its person."""
-_BLINK = 0.6
+_BLINK, _JUMP = 0.6, 1.7
 _MOST_LOOKS_IN_DOUBT = 10
 _PAUSE_IN_DOUBT = 0.4
 """Seconds. Looks in quick succession show much the same, and settle no doubt."""
@@ -49,7 +49,7 @@ class Visit:
         """Whether it went from view near someone who could be hiding it."""
         self.zones: list[str] = []
         self._judge, self._lessons = judge, lessons
-        self._look_count = 0
+        self._look_count, self._needs_proof = 0, False
         self._recognised = -math.inf
 
     @property
@@ -69,6 +69,10 @@ class Visit:
         return unclear(match, REFLECTED) if match and match.status == "unknown" and self.is_reflection else match
 
     @property
+    def shows_face(self) -> bool:
+        return bool(self.state.landmarks) and not self.state.missing
+
+    @property
     def _is_lost(self) -> bool:
         return self.state.doubted is not None and self.state.doubted > self._recognised
 
@@ -77,9 +81,12 @@ class Visit:
         self.picture = state.picture or self.picture
         if not state.landmarks and not self.state.missing:
             self.unlike.clear()  # the body vouches for a face that turned away
-        if not self.unlike and not self._is_unproven_return(state):
+        self._needs_proof = self._may_be_another_face(state)
+        if self._needs_proof:
+            self.state = replace(self.state, missing=True)
+        elif not self.unlike:
             self.state, self.time = replace(state, look=None, picture=None), self.time if state.missing else time
-            if state.landmarks and not state.missing:
+            if self.shows_face:
                 self.decider.follow(state.seen, state.box)
 
     def enter(self, zones: list[str]) -> None:
@@ -134,6 +141,7 @@ class Visit:
     def resume(self, later: "Visit") -> None:
         """Goes on as the same person's later visit, of which nothing has been said."""
         self.state, self.time, self.unlike, self.is_hidden = later.state, later.time, [], False
+        self._needs_proof = False
         self.enter(later.zones)
         for look in later.evidence.looks:
             self._recognised = look.media_time
@@ -144,7 +152,8 @@ class Visit:
     def is_curious(self) -> bool:
         """Whether another look would help to settle something."""
         looks, decision = self.evidence.looks, self.decider.decision
-        if len(looks) < 2 or self.unlike or self.evidence.hidden_parts_differ() or self._is_lost:
+        is_unsure = self.unlike or self._is_lost or self._needs_proof
+        if len(looks) < 2 or is_unsure or self.evidence.hidden_parts_differ():
             return True
         needed = self._judge.needed_strength()
         if self.decider.is_near and looks[-1].has_a_name(needed) and not looks[-2].has_a_name(needed):
@@ -160,13 +169,16 @@ class Visit:
         """Whether a better look could not change the answer."""
         return self.decider.is_plain and self.decider.decision is not None
 
-    def _is_unproven_return(self, state: TrackState) -> bool:
-        """Whether a track that was missing may be back on someone else, and no look has shown otherwise.
+    def _may_be_another_face(self, state: TrackState) -> bool:
+        """Whether the track's face is back from an absence, or has jumped in size, and no look has shown whose it is.
 
         A mere blink needs no proof, nor does a body: where `detect` doubts whose it is, the visit loses its name.
         """
-        is_back = self.state.missing and state.seen - self.state.seen > _BLINK
-        return is_back and bool(state.landmarks) and bool(self.evidence.usable) and self._recognised <= self.state.seen
+        last = self.state
+        if not state.landmarks or not self.evidence.usable or self._recognised > last.seen:
+            return False
+        has_jumped = bool(last.landmarks) and not 1 / _JUMP < state.box[3] / max(last.box[3], 1) < _JUMP
+        return self._needs_proof or has_jumped or (last.missing and state.seen - last.seen > _BLINK)
 
     def _is_same_face(self, look: MatchedLook) -> bool:
         """A poor look proves little, so it is doubted only where a name is at stake."""

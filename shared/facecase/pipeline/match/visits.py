@@ -118,11 +118,11 @@ class Visits:
         new = self._visits.get(track)
         if new is None or new in self._said or not new.evidence.looks:
             return
-        missing = {visit: other for other, visit in self._visits.items() if visit.state.missing}
-        if old := joining.continued(new, [*self._hidden, *missing], self._judge):
-            if old in missing:
-                del self._visits[missing[old]]
-                self._vacated.add(missing[old])
+        absent = {visit: other for other, visit in self._visits.items() if visit is not new and not visit.shows_face}
+        if old := joining.continued(new, [*self._hidden, *absent], self._judge):
+            if old in absent:
+                del self._visits[absent[old]]
+                self._vacated.add(absent[old])
             else:
                 self._hidden.remove(old)
             old.resume(new)
@@ -185,7 +185,7 @@ class Visits:
     def _claim(self, match: Decision, visit: Visit) -> tuple[bool, bool, float]:
         """A live face comes before a picture, and a face that shows before one that is turned away."""
         holds = visit in self._said and self._said[visit].status == "known"
-        return match.live is not False, bool(visit.state.landmarks), match.score + _HOLDERS_LEAD * holds
+        return match.live is not False, visit.shows_face, match.score + _HOLDERS_LEAD * holds
 
     def _reflects(self, visit: Visit, other: Visit) -> bool:
         return (
