@@ -44,6 +44,12 @@ def test_a_face_that_resembles_two_hidden_people_continues_neither():
     assert len(scene.frame(40).events("left")) == 3
 
 
+def test_two_alike_who_were_in_view_together_are_not_joined():
+    small = NOBODY | {"width": 60, "quality": 0.3}
+    scene = Scene().frame(6, a=small, b=small | {"x": 90}).frame(5, a=MISSING | small, b=small | {"x": 90})
+    assert len(scene.frame(40).events("left")) == 2
+
+
 def test_two_tracks_that_take_turns_at_one_face_are_one_visit():
     scene = Scene().frame(5, a=ADA).frame(3, a=MISSING, b=ADA).frame(3, a=ADA, b=MISSING).frame(40)
     assert (scene.said(), scene.said("left")) == (["Ada"], ["Ada"])

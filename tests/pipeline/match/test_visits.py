@@ -10,12 +10,12 @@ from benchmarks.lingering import stay
 from facecase import methods
 from facecase.cases.decision import NEAR_MISS, OUTRANKED
 from facecase.cases.recogniser import Recogniser
-from facecase.events import kind
+from facecase.events import NO_FACE, kind
 from facecase.methods.lbp.layout import LAYOUTS
 from facecase.pipeline.match.decider import APPROACHING, FADED
 from facecase.pipeline.match.judge import CaseJudge
 from facecase.pipeline.match.lessons import Lessons
-from facecase.pipeline.match.visit import LOST, NO_FACE, REFLECTED
+from facecase.pipeline.match.visit import LOST, REFLECTED
 from facecase.pipeline.wire import Look
 from facecase.settings.lbp import Lbp
 from tests.support.scripted import ADA, BOB, NO_LOOK, NOBODY, OTHER, POOR, PROFILE, Scene

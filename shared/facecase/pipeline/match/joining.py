@@ -14,6 +14,8 @@ ONE_FACE = 4.5
 """The strength from which the faces of two tracks are one person's. Different people at one door reach 3.8 in one
 pair of a thousand."""
 
+_OVERLAP = 0.35
+"""Seconds. A track is found missing only a sample or two after its face has gone."""
 _REACH, _SPEED = 2.0, 8.0
 """In face widths, and those a second: a brisk walk."""
 _GROWTH, _GROWTH_A_SECOND = 0.5, 0.5
@@ -49,6 +51,8 @@ def could_hide(one: Box, other: Box) -> bool:
 def _could_follow(new: Visit, old: Visit) -> bool:
     first = new.evidence.looks[0]
     gap = first.media_time - old.state.seen
+    if new.began < old.state.seen - _OVERLAP:
+        return False  # they were in view together
     if not 0 <= gap <= LONGEST_ABSENCE or (old.state.live is False) != (new.state.live is False):
         return False
     if (person := _person(old)) and not new.evidence.best.strength(person):

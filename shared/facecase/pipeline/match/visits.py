@@ -5,18 +5,14 @@ from typing import Any
 
 from msgspec.structs import asdict
 
-from facecase.cases.decision import outranked
 from facecase.events import NO_FACE, CameraEvent, Decision, Event, IdentityEvent, LeftEvent, new_id, timestamp
-from facecase.pipeline.match import joining
+from facecase.pipeline.match import joining, rivals
 from facecase.pipeline.match.evidence import MatchedLook
 from facecase.pipeline.match.judge import Judge
 from facecase.pipeline.match.lessons import Lessons
 from facecase.pipeline.match.visit import Visit
 from facecase.pipeline.views import TrackView
 from facecase.pipeline.wire import Stamp, TrackedFrame, TrackState
-
-_HOLDERS_LEAD = 0.02
-"""In score. Two faces that match a person about equally well do not pass the name back and forth."""
 
 
 @dataclass(frozen=True)
@@ -162,39 +158,13 @@ class Visits:
 
     def _compare(self, ended: list[Visit]) -> None:
         """Weighs the visits that are in view together against each other, and those that end against them."""
-        present = self._present()
-        unsaid = [visit for visit in (*self._hidden, *ended) if visit not in self._said]
-        named = [(match, visit) for visit in (*present, *unsaid) if (match := visit.match) and match.person_id]
-        named.sort(key=lambda pair: self._claim(*pair), reverse=True)
-        rivals = {
-            named[place][1]: named[holder][1]
-            for place, holder in outranked([match for match, _ in named]).items()
-            if _overlap(named[place][1], named[holder][1])
-        }
-        for visit in present:
-            if visit in rivals or (visit.rival and _has_parted(visit, visit.rival)):
-                visit.rival = rivals.get(visit)
-        for visit in unsaid:
-            visit.rival = rivals.get(visit, visit.rival)
+        present, gone = self._present(), [*self._hidden, *ended]
+        statuses = {visit: said.status for visit, said in self._said.items()}
+        holders = {visit for visit, status in statuses.items() if status == "known"}
+        rivals.settle_names(present, [visit for visit in gone if visit not in statuses], holders)
         for visit in (*present, *ended):
-            said, match = self._said.get(visit), visit.match
-            if match and match.status == "unknown" and not (said and said.status == "unknown"):
-                others = (*self._visits.values(), *self._hidden, *ended)
-                visit.is_reflection = any(self._reflects(visit, other) for other in others)
-
-    def _claim(self, match: Decision, visit: Visit) -> tuple[bool, bool, float]:
-        """A live face comes before a picture, and a face that shows before one that is turned away."""
-        holds = visit in self._said and self._said[visit].status == "known"
-        return match.live is not False, visit.shows_face, match.score + _HOLDERS_LEAD * holds
-
-    def _reflects(self, visit: Visit, other: Visit) -> bool:
-        return (
-            other.kept is not None
-            and other.state.live is not False
-            and other.evidence.best.quality > visit.evidence.best.quality
-            and _overlap(visit, other)
-            and joining.likeness(visit, other, self._judge) >= joining.ONE_FACE
-        )
+            if statuses.get(visit) != "unknown" and (match := visit.match) and match.status == "unknown":
+                visit.is_reflection = rivals.is_reflection(visit, (*self._visits.values(), *gone), self._judge)
 
     def _announce(self, visit: Visit) -> list[Announcement]:
         if (decision := visit.decision) is None:
@@ -252,21 +222,3 @@ class Visits:
 def _to_keep(visit: Visit, decision: Decision) -> tuple[MatchedLook | None, bytes | None]:
     """Someone who showed no face may still have had a stray look taken of them."""
     return (None, visit.picture) if decision.reason == NO_FACE else (visit.kept, None)
-
-
-def _overlap(one: Visit, other: Visit) -> bool:
-    return one.began <= other.state.seen and other.began <= one.state.seen
-
-
-def _has_parted(visit: Visit, rival: Visit) -> bool:
-    """Whether a face that lost its name to a rival may have it again, now that they do not both claim it.
-
-    That takes a look without the rival in view. A rival that is plainly a live person keeps the name for good, since
-    the weaker face is then someone else's.
-    """
-    ours, theirs = visit.match, rival.match
-    if not (ours and theirs and ours.person_id and ours.person_id == theirs.person_id):
-        return True
-    if rival.rival is visit or ours.score > theirs.score + _HOLDERS_LEAD or theirs.live is False:
-        return True
-    return not theirs.live and (visit.evidence.looks[-1].media_time > rival.state.seen or not rival.state.landmarks)
