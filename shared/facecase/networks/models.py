@@ -3,6 +3,7 @@
 import hashlib
 import logging
 import os
+import threading
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -81,6 +82,8 @@ MODELS = (*NEEDED, *OPTIONAL)
 
 _REMEDIES = "set FACECASE_MODELS to a models folder that holds it, or use --method lbp, which needs no model"
 
+_fetching, _given_up = threading.Lock(), set[tuple[Path, ...]]()
+
 
 class _NotFetched(Unavailable):
     """A download failed. The text is the bare reason."""
@@ -129,15 +132,19 @@ def fetch(model: Model, settings: Settings) -> Path:
 
 
 def fetch_optional(settings: Settings) -> None:
-    """Downloads the optional models that are not at hand. At the first failure it logs one line and gives up."""
-    for model in OPTIONAL:
+    """Downloads the optional models that are not at hand. At the first failure it logs one line, and this process
+    does not try again."""
+    with _fetching:
+        if (folders := tuple(_folders(settings))) in _given_up:
+            return
         try:
-            if not at_hand(model, settings):
-                _keep(model, _downloaded(model), _folders(settings))
+            for model in OPTIONAL:
+                if not at_hand(model, settings):
+                    _keep(model, _downloaded(model), folders)
         except Unavailable as error:
+            _given_up.add(folders)
             reason = error if isinstance(error, _NotFetched) else "no models folder can be written"
             log.warning("%s. The download failed: %s", shortfall(settings), reason)
-            return
 
 
 def shortfall(settings: Settings) -> str | None:

@@ -115,12 +115,12 @@ class PersonTracker:
             self.people.append(PersonTrack(face.began, face))
 
     def _time_faceless(self, person: PersonTrack, time: float) -> None:
-        """A face that has no body of its own, and lies on this one, is probably this person's after all."""
+        """A face that has no body of its own, and lies on this one, is probably this person's after all. On
+        someone who stands alone, a face that has always been doubtful does not count."""
         if (body := person.body) is None or body.seen < time:
             return
-        faces = [
-            each.face for each in self.people if each.face and each.shows_face and (each is person or not each.body)
-        ]
+        showing = [each for each in self.people if each.shows_face and (each.face_seen is not None or body.in_company)]
+        faces = [each.face for each in showing if each.face and (each is person or not each.body)]
         if any(overlap(face.spot.detection.pixel_box, body.body.box) > 0.5 for face in faces):
             person.faceless_since = None
         elif person.faceless_since is None:

@@ -53,7 +53,8 @@ class FaceFinder:
         found = []
         for region in pictures:
             tracks = [track for track in self.tracks if common(track.spot.detection.pixel_box, region.box)]
-            can_wait = not finely and settled.issuperset(tracks) and self._can_wait(region.box, tracks, bodies)
+            present = [track for track in tracks if track.missed is None or time - track.missed < _OCCUPIED_EVERY]
+            can_wait = not finely and settled.issuperset(present) and self._can_wait(region.box, tracks, bodies)
             faces = _followed(region, tracks, scope, time) if can_wait else None
             if faces is None:
                 faces = self._search(region, tracks, scope, finely)

@@ -22,7 +22,7 @@ class Report:
     def __init__(self, person: PersonTrack) -> None:
         self._person = person
         self._state: TrackState | None = None
-        self._listed = False
+        self._listed = self._withheld = False
         self._looks = 0
         self._picture: bytes | None = None
         self._picture_worth = 0.0
@@ -41,6 +41,8 @@ class Report:
     def state(self, look: Look | None, live: bool | None, time: float) -> TrackState | None:
         """None while the person is not listed. What the photo check said stands until it says something else."""
         live = self._state.live if live is None and self._state else live
+        if look and look.reason and self._person.face_seen is None and self._has_stayed():
+            look, self._withheld = None, True  # a poor look at a doubtful face is mostly the back of a head
         self._looks += look is not None
         state = self._state = self._place(time)
         state.look, state.live, state.doubted = look, live, self._person.doubted
@@ -51,11 +53,14 @@ class Report:
 
     def last_state(self) -> TrackState | None:
         """For a person whose track has ended: lists once someone who passed through before the wait was over."""
-        person, state = self._person, self._state
-        if state and self._picture and self._looks < 2 and person.faceless_for >= _LEAST_STAY and not person.split_off:
+        state = self._state
+        if state and self._picture and self._looks < 2 and (self._withheld or self._has_stayed()):
             state.look, state.picture, state.missing = None, self._picture, True
             return state
         return None
+
+    def _has_stayed(self) -> bool:
+        return self._person.faceless_for >= _LEAST_STAY and not self._person.split_off
 
     def _has_waited(self, time: float) -> bool:
         person = self._person

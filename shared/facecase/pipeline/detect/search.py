@@ -116,7 +116,7 @@ class FaceSearch:
         )
 
     def _if_news(self, tracked: TrackedFrame, curious: list[str]) -> TrackedFrame | None:
-        """Without news, the later stages still hear now and then: most often of a face that is not settled."""
+        """A frame without news is still passed on now and then, and most often while `match` is curious."""
         stamp, tracks = tracked.stamp, tracked.tracks
         if (told := self._told) and not stamp.has_pictures and not any(track.look or track.picture for track in tracks):
             waited = max(stamp.media_time - told.stamp.media_time if tracks else 0, abs(stamp.time - told.stamp.time))
