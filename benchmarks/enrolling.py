@@ -26,6 +26,7 @@ def accuracy(faces: Path, scratch: Path) -> None:
         recogniser = Recogniser(client.base, client.settings, client.examiner.method)
         recogniser.refresh()
         check, rng, rows = FaceCheck(client.base, client.settings, recogniser), np.random.default_rng(0), []
+        check.expect(1)
 
         def taken(face: OfferedFace, person_id: str | None) -> bool:
             try:

@@ -60,8 +60,8 @@ def made_visible(name: str) -> str:
 
 
 def clean_groups(groups: Iterable[str]) -> tuple[str, ...]:
-    """Groups as they are stored: sorted, each once, and without empty ones."""
-    cleaned = [clean_name(group, "group") for group in groups if group.strip()]
+    """Groups as they are stored: sorted, each once, and without empty ones. A comma parts two, as on the page."""
+    cleaned = [clean_name(group, "group") for text in groups for group in text.split(",") if group.strip()]
     unique = {name_key(group): group for group in reversed(cleaned)}
     if len(unique) > MOST_GROUPS:
         raise Refused(f"a person has at most {MOST_GROUPS} groups")

@@ -89,7 +89,7 @@ def test_search_ignores_accents_and_the_order_of_words(search, found):
 
 def test_a_ref_serves_as_a_name_and_belongs_to_one_person(base):
     ada, bob = base.add_person("Ada"), base.add_person("Bob")
-    ada = people.update(base, "Ada", ref="e007", groups=["Staff", "night", "STAFF", " "])
+    ada = people.update(base, "Ada", ref="e007", groups=["Staff", "night, STAFF", " "])
     assert (base.find("E007"), ada.groups) == (ada, ("night", "Staff"))
     assert base.add_case(drawn_case("e007", 1)).person == ada
     assert base.people("007") == base.people("ada staff") == base.people(group="staff") == [ada]

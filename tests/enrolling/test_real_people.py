@@ -63,6 +63,19 @@ def test_other_peoples_photos_are_refused(client, shared_data, folder, kind):
     assert found.count(None) <= 4 and found.count(kind) >= 160
 
 
+def test_a_face_that_has_a_name_is_not_enrolled_under_a_new_one(client, shared_data):
+    photos = [photo for _, photo in labelled_photos(shared_data / "faces/probes/bare")][::5]
+    narrowly = [
+        photo
+        for photo, faces in zip(photos, client.identify_all(photos), strict=True)
+        if len(faces) == 1 and faces[0].person and faces[0].score < 0.56
+    ]
+    assert len(narrowly) >= 3
+    for photo in narrowly:
+        with pytest.raises(SomeoneElse, match=photo.parent.name):
+            client.enroll("Newcomer", photo)
+
+
 def test_two_people_of_one_name_do_not_become_one(client, orl):
     first, second = orl(), orl()
     assert [type(each) for each in client.enroll_all([("John", first[0]), ("John", second[0])])] == [Doubtful] * 2

@@ -11,6 +11,7 @@ from facecase.archive.transfer import export_archive, import_archive
 from facecase.cases import people
 from facecase.cases.changes import audit
 from facecase.cases.records import seconds
+from facecase.enrolling.roster.files import uploaded
 from facecase.store import keys
 from facecase.synthetic.portraits import portrait
 from tests.support.site import EILEEN, GRACE
@@ -65,6 +66,13 @@ def test_people_are_added_renamed_regrouped_and_given_new_photos(client, roster)
     assert seen(client, GRACE) == ("Admiral Hopper", "007", ["barred"])
     assert {case.origin for case in client.base.cases(own.person_id)} == {"a photo", "roster: GRACE2.JPG"}
     assert client.roster(roster("007,Admiral Hopper\n12,Eileen Collins", "ref,name")).unchanged == 2
+
+
+def test_a_roster_uploaded_without_its_photos_regroups_but_puts_no_new_name_on_a_face(client, roster):
+    client.roster(roster(BOTH))
+    with roster(f"007,{GRACE},barred,grace.jpg\n12,Newcomer,,eileen.jpg\n13,Another,,13.jpg").open("rb") as file:
+        assert actions(client.roster(uploaded(file))) == [("update", "007"), ("refuse", "12"), ("refuse", "13")]
+    assert (seen(client, GRACE), seen(client, EILEEN)) == ((GRACE, "007", ["barred"]), (EILEEN, "12", []))
 
 
 def test_someone_unlisted_is_not_named_and_is_kept_for_the_grace_period(client, roster):

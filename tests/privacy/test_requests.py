@@ -4,9 +4,11 @@ import json
 import zipfile
 
 import pytest
+from msgspec.structs import replace
 
 from facecase.cases.changes import audit
 from facecase.cases.counts import counts
+from facecase.cases.records import Unlisted, now
 from facecase.client import Client
 from facecase.errors import Refused
 from facecase.visits import records as visits
@@ -97,3 +99,29 @@ def test_erasing_by_photo_shows_what_would_go_and_leaves_everyone_else(site, cli
     assert (counts(site.base).events, counts(site.base).people, counts(site.base).vetoes) == (1, 1, 0)
     assert not files_holding(site.settings.data_folder, *traces(site.looks))
     assert "nothing that is kept" in cli("forget", "--photo", photo, "--yes", code=1).stderr
+
+
+@pytest.mark.parametrize("lapse", [{"unlisted": Unlisted(now())}, {"expires": now()}])
+def test_a_photo_finds_someone_who_is_no_longer_named(site, cli, photo, lapse):
+    grace, _ = site.enrol(GRACE, "mirrored").person, site.enrol(EILEEN)
+    site.visit(GRACE)
+    site.base.edit("edit", None, lambda edit: edit.put_person(replace(grace, **lapse), grace))
+    assert site.decide(GRACE).person is None
+
+    assert "Erased 1 case, 1 named visit" in cli("forget", "--photo", photo, "--yes").stdout
+
+    assert [person.name for person in site.base.people()] == [EILEEN]
+    assert not files_holding(site.settings.data_folder, GRACE.encode())
+
+
+def test_a_photo_names_the_people_whom_it_cannot_settle_on_and_erases_none(site, cli, photo):
+    twice = [site.enrol(GRACE, "mirrored", name=name).person for name in ("Grace", "G. Hopper")]
+    eileen = site.enrol(EILEEN).person
+    said = cli("forget", "--photo", photo, "--yes", code=1).stderr
+    assert [person.person_id in said for person in (*twice, eileen)] == [True, True, False]
+
+    cli("forget", twice[1].person_id, "--yes")
+    site.review(verdict="not", person="Grace", event=site.visit(GRACE).id, force=True)
+    with Client.of(site.settings) as client:
+        ruled_out = client.subject(photo)
+    assert (ruled_out.person, [each.person for each in ruled_out.doubtful_people]) == (None, ["Grace"])

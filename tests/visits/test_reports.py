@@ -4,7 +4,7 @@ import io
 import json
 import time
 import tracemalloc
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 
 import pytest
 from hypothesis import given
@@ -104,6 +104,10 @@ def test_each_filter_narrows_the_report(office, settings, in_berlin):
         assert hours(status="unknown") == [8]
         assert hours(group="staff", status="unknown") == hours(group="nobody") == []
         assert hours(since="2027-01-04", until="2027-01-04") == [7, 8, 9, 16]
+        assert hours(since=date(2027, 1, 4), until=date(2027, 1, 4)) == [7, 8, 9, 16]
+        assert hours(since=datetime(2027, 1, 4, 9, tzinfo=UTC).timestamp()) == [9, 16, 23]
+        with pytest.raises(ConfigError, match="known, unknown, unclear"):
+            hours(status="stranger")
         assert hours(since=datetime(2027, 1, 4, 9, tzinfo=UTC), until="2027-01-04 17:00") == [9, 16]
 
 

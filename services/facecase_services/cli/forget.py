@@ -120,6 +120,9 @@ def _select(
             raise Refused(f"no stored visit has the id {printable(event, 100)}: it may have expired, or been forgotten")
         tracks.append(visit.record.track)
     subject = client.subject(photo, person=name, face=face) if name or photo else None
+    for other in subject.doubtful_people if subject else ():
+        who = f"{other.person} ({other.person_id})"
+        click.echo(f"This may be the face of {who}, who is left out. If it is, repeat this with that id.", err=True)
     sure = subject.selection() if subject else Selection()
     selection = msgspec.structs.replace(sure, visits=tuple(dict.fromkeys([*sure.visits, *tracks])))
     if subject and selection == Selection():

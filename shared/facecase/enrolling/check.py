@@ -27,6 +27,9 @@ _FRONTAL = 0.35
 
 _MOST_COMPARED = 32
 
+_FEW_NEWCOMERS = 50
+"""Among this many new people, facecase would seldom take even one for somebody else."""
+
 
 @dataclass(frozen=True)
 class Likeness:
@@ -67,6 +70,16 @@ class FaceCheck:
         self._index = self._method.index()
         self._admitted: dict[str, list[Likeness]] = {}
         self._names: dict[str, str] = {}
+        self._margin = MARGIN
+
+    def expect(self, people: int) -> None:
+        """Says how many people are being enrolled. With few, any face that would get another's name is refused.
+
+        Among many, some would by chance, so the match must be plainer. It always must for a review, which is how a
+        wrong name is corrected.
+        """
+        if self._tells_apart:
+            self._margin = min(MARGIN, math.log10(max(1, people / _FEW_NEWCOMERS)))
 
     def check(self, face: Face, description: Description, person_id: str | None, without: Collection[str] = ()) -> None:
         """Raises `Doubtful` if the face is plainly someone else, or plainly unlike the person's cases.
@@ -105,7 +118,7 @@ class FaceCheck:
         """As `check`, with the face's `matches` at hand."""
         own = max((match.strength for match in matches if match.person_id == person_id), default=0.0)
         other = next((match for match in matches if match.person_id != person_id), None)
-        if other and other.strength >= max(self.needed_strength() + MARGIN, own):
+        if other and other.strength >= max(self.needed_strength() + self._margin, own):
             # A name in a reason always goes with its id, by which forgetting finds it.
             raise SomeoneElse(f"the face is plainly another enrolled person, {other.name} ({other.person_id})")
         if person_id and own < CLEAR and self.is_unlike(likeness, self._faces_of(person_id, without)):

@@ -83,7 +83,9 @@ def enroll(
     if recogniser is None:
         recogniser = Recogniser(base, examiner.settings, examiner.method)
     recogniser.refresh()
-    enrolment = _Enrolment(base, examiner, recogniser, force, by)
+    check = FaceCheck(base, examiner.settings, recogniser)
+    check.expect(len(places))
+    enrolment = _Enrolment(base, check, examiner.method.key, force, by)
     subjects = {key: enrolment.subject(photos[theirs[0]][0], new) for key, theirs in places.items()}
 
     def examine(place: int) -> list[OfferedFace]:
@@ -126,10 +128,10 @@ def _photo(place: int, source: PhotoSource, faces: list[OfferedFace] | Refused) 
 class _Enrolment:
     """One run of `enroll`: what it has accepted so far counts as enrolled, whether or not it is stored yet."""
 
-    def __init__(self, base: CaseBase, examiner: Examiner, recogniser: Recogniser, force: bool, by: str | None) -> None:
+    def __init__(self, base: CaseBase, check: FaceCheck, method_key: str, force: bool, by: str | None) -> None:
         self._base = base
-        self._method_key = examiner.method.key
-        self._check = FaceCheck(base, examiner.settings, recogniser)
+        self._method_key = method_key
+        self._check = check
         self._force = force
         self._by = by
         self._accepted: dict[str, _Subject] = {}

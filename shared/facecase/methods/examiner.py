@@ -34,7 +34,6 @@ class Examiner:
     """Loads the detector and the describer that the settings name. Several threads may use it at once."""
 
     def __init__(self, settings: Settings) -> None:
-        self._settings = settings
         self.settings = settings
         self.method = methods.load(settings)
         self._detector = load_detector(settings)
@@ -64,7 +63,7 @@ class Examiner:
 
     @functools.cached_property
     def _photo_check(self) -> PhotoCheck | None:
-        return load_photo_check(self._settings)
+        return load_photo_check(self.settings)
 
     def describe(self, face: Face) -> Probe:
         return Probe(self._describer.describe(face), assess(face, self.method.least_width).reason)

@@ -4,13 +4,16 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from facecase.cases.base import CaseBase
+from facecase.cases.decision import NEAR, decide
 from facecase.cases.edit import Edit
 from facecase.cases.recogniser import Recogniser
 from facecase.cases.records import Person
 from facecase.errors import ConfigError, Refused
-from facecase.events import timestamp
-from facecase.methods import Description
+from facecase.events import Candidate, timestamp
+from facecase.methods import Description, scores
 from facecase.methods.examiner import Examiner
 from facecase.names import printable
 from facecase.privacy.lookalikes import LookalikeFinder, finder_for
@@ -72,17 +75,28 @@ class VisitSearch:
         return FoundVisits(found_lines(self._base, matches), searched, since, self._settings.retention.crop_hours)
 
     def subject(self, sought: Sought, by: str | None = None) -> Subject:
-        """All that is held of whoever has the face. That includes an enrolled person who would be named for it."""
+        """All that is held of whoever has the face, whether or not they are enrolled."""
         if sought.person is not None and sought.photo is None and sought.event is None:
             enrolled = self._base.find(sought.person)
             self._log(enrolled, by)
             return subject_of(self._base, enrolled, finder_for(self._base, self._settings).of_person(enrolled))
-        faces, finder, recogniser = self._faces(sought)[1], LookalikeFinder(self._base, self._index), self._recogniser()
-        recogniser.refresh()
-        person = self._base.person(recogniser.decide(recogniser.search(faces[0])).person_id or "")
+        faces, finder = self._faces(sought)[1], LookalikeFinder(self._base, self._index)
+        person, doubtful = self._enrolled_with(faces[0])
         self._log(person, by)
         faces += finder.faces_of(person) if person else []
-        return subject_of(self._base, person, finder.of_faces(faces, person))
+        return replace(subject_of(self._base, person, finder.of_faces(faces, person)), doubtful_people=doubtful)
+
+    def _enrolled_with(self, face: Description) -> tuple[Person | None, list[Candidate]]:
+        """The person who has the face, even if they have expired or left their roster, and others who may have it."""
+        recogniser = self._recogniser()
+        recogniser.refresh()
+        nameable, held, needed = recogniser.search(face), recogniser.holders(face), recogniser.needed_strength()
+        people = self._base.persons(hit.owner for hit in held.hits)
+        names = {owner: person.name for owner, person in people.items()}
+        decision = decide(held, names, needed, recogniser.method.name)
+        person_id = recogniser.decide(nameable).person_id or (nameable.ruled_out < needed and decision.person_id)
+        near = (each for each in decision.candidates if scores.strength(each.score) >= needed - NEAR)
+        return self._base.person(person_id or ""), [each for each in near if each.person_id != person_id]
 
     def _faces(self, sought: Sought) -> tuple[Person | None, list[Description]]:
         if [sought.photo is None, sought.event is None, sought.person is None].count(False) != 1:

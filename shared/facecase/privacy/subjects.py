@@ -6,6 +6,7 @@ import msgspec
 
 from facecase.cases.base import CaseBase
 from facecase.cases.records import Person
+from facecase.events import Candidate
 from facecase.visits.lines import VisitLine, found_lines
 from facecase.visits.records import count_visits
 
@@ -22,7 +23,10 @@ class Selection(msgspec.Struct, frozen=True):
 
 
 class Subject(msgspec.Struct, frozen=True):
-    """`named_visits` counts those under the person's name. `visits` and `cases` have no name, and surely show them."""
+    """`named_visits` counts those under the person's name. `visits` and `cases` have no name, and surely show them.
+
+    `doubtful_people` are enrolled people who may be the same, where the subject was sought by their face.
+    """
 
     person: str | None
     person_id: str | None
@@ -31,6 +35,7 @@ class Subject(msgspec.Struct, frozen=True):
     cases: list[str]
     doubtful_visits: list[VisitLine]
     doubtful_cases: list[str]
+    doubtful_people: list[Candidate] = []
 
     def selection(self) -> Selection:
         """All that is sure."""

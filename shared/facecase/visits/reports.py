@@ -6,13 +6,14 @@ import itertools
 import time
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from datetime import datetime
-from typing import Any
+from datetime import date, datetime
+from typing import Any, get_args
 
 import msgspec
 
 from facecase.cases.base import CaseBase
 from facecase.cases.records import seconds
+from facecase.errors import ConfigError
 from facecase.events import Status, timestamp
 from facecase.names import name_key
 from facecase.store.store import batches
@@ -20,7 +21,8 @@ from facecase.visits.lines import VisitLine, visit_line
 from facecase.visits.moments import parse_moment
 from facecase.visits.records import StoredVisit, stored_visits, timeline_cursors
 
-When = str | datetime
+When = str | date | float
+"""Text as people type it, a day, a datetime or a Unix time."""
 
 _PAGE = 500
 _MOST_READ = 5000
@@ -72,10 +74,12 @@ def typed_filter(
     """A filter from a person's name, ref or id, and from times as `parse_moment` reads them."""
 
     def unix(when: When | None, end: bool) -> float | None:
-        if isinstance(when, str):
-            return parse_moment(when, time.time(), end=end)
-        return when.timestamp() if when else None
+        if isinstance(when, datetime):
+            return when.timestamp()
+        return parse_moment(str(when), time.time(), end=end) if isinstance(when, str | date) else when
 
+    if others.get("status") not in (None, *get_args(Status)):
+        raise ConfigError(f"status must be one of {', '.join(get_args(Status))}")
     person_id = None if person is None else base.find(person).person_id
     return VisitFilter(person_id, since=unix(since, False), until=unix(until, True), **others)
 

@@ -1,12 +1,13 @@
 """The timeline, and why a visit was decided as it was."""
 
+import dataclasses
 import itertools
 from typing import Annotated
 
 import msgspec
 from fastapi import APIRouter, Depends
 from fastapi.responses import StreamingResponse
-from pydantic import AwareDatetime
+from pydantic import AwareDatetime, Field
 
 from facecase.cases.base import CaseBase
 from facecase.events import Candidate, Decision, LeftEvent, Status, timestamp
@@ -20,6 +21,7 @@ from facecase_services.web.site import TheSite
 router = APIRouter(prefix="/api/visits")
 
 Landmarks = list[tuple[float, float]]
+When = Annotated[AwareDatetime | str, Field(union_mode="left_to_right")]
 
 
 class Csv(StreamingResponse):
@@ -97,16 +99,21 @@ def as_they_stand(base: CaseBase, stored: list[StoredVisit]) -> list[VisitSummar
 
 
 def _filter(
+    site: TheSite,
     person_id: str | None = None,
     group: str | None = None,
     camera: str | None = None,
     zone: str | None = None,
     status: Status | None = None,
-    since: AwareDatetime | None = None,
-    until: AwareDatetime | None = None,
+    since: When | None = None,
+    until: When | None = None,
 ) -> VisitFilter:
-    span = (moment.timestamp() if moment else None for moment in (since, until))
-    return VisitFilter(person_id, group, camera, zone, status, *span)
+    """An id that is nobody's gives no visit, and no error: the page may still ask for someone who was forgotten."""
+    person = site.base.lookup(person_id) if person_id else None
+    wanted = reports.typed_filter(
+        site.base, since=since, until=until, group=group, camera=camera, zone=zone, status=status
+    )
+    return dataclasses.replace(wanted, person_id=person.person_id if person else person_id)
 
 
 Wanted = Annotated[VisitFilter, Depends(_filter)]
@@ -117,6 +124,7 @@ Wanted = Annotated[VisitFilter, Depends(_filter)]
 def list_visits(site: TheSite, wanted: Wanted, cursor: str | None = None, limit: Limit = 50) -> Timeline:
     """Visits at the cameras of all hosts, newest first. Pass `next` as the `cursor` for older ones.
 
+    `person_id` may be a ref. `since` and `until` may be typed, as in `yesterday` or `2h`, in the server's local time.
     With `group` or `zone` a page can be short, or empty, and still have a `next`.
     """
     stored, older = reports.timeline_page(site.base, wanted, cursor, limit)

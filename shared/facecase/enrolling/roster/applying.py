@@ -82,7 +82,9 @@ class _Run:
         marks = list(in_order(lambda step: fingerprint(self._files.photo(_row(step).photo)), named))
         uses = Counter(marks)
         for step, mark in zip(named, marks, strict=True):
-            if isinstance(mark, Refused):
+            if self._files.alone and _keeps_photo(step):
+                without.append(step)
+            elif isinstance(mark, Refused):
                 self._refuse_photo(step, mark)
             elif step.new.roster_photo and step.new.roster_photo.file == mark:
                 without.append(step)
@@ -103,6 +105,7 @@ class _Run:
 
         recogniser.refresh()
         check = FaceCheck(self._base, examiner.settings, recogniser)
+        check.expect(len(steps))
         check.ignored = {step.new.person_id for step in self._plan.dropped}
         for step, examined in zip(progress(steps), in_order(examine, steps), strict=True):
             if isinstance(examined, Refused):
@@ -161,6 +164,11 @@ class _Run:
             origin = printable(f"roster: {_row(step).photo}")
             case = Case(new_id(), "face", step.new.person_id, now(), edit.by, origin, face.fingerprint)
             edit.add_case(case, Crop.of(face.face), {method_key: face.description.data})
+
+
+def _keeps_photo(step: Step) -> bool:
+    """Under a new name the ref may have passed to someone else, which only the photo can show."""
+    return bool(step.old and step.old.roster_photo and step.old.name == step.new.name)
 
 
 def _row(step: Step) -> Row:

@@ -20,10 +20,14 @@ _ROSTERS = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls")
 
 @dataclass(frozen=True)
 class RosterFiles:
-    """`photo` gives the content of the photo that a cell names, or raises `Refused`. Several threads may call it."""
+    """`photo` gives the content of the photo that a cell names, or raises `Refused`. Several threads may call it.
+
+    `alone` says that the roster was uploaded without any photo.
+    """
 
     content: bytes
     photo: Callable[[str], bytes]
+    alone: bool = False
 
 
 def on_disk(path: Path) -> RosterFiles:
@@ -74,7 +78,7 @@ def uploaded(file: IO[bytes], roster: str | None = None) -> RosterFiles:
         found = paths.get(name_key(wanted)) or endings.get(name_key("/".join(parts)))
         return files[_only(wanted, found or next(filter(None, map(paths.get, keys)), []))]()
 
-    return RosterFiles(files[rosters[0]](), photo)
+    return RosterFiles(files[rosters[0]](), photo, alone=len(files) == 1)
 
 
 def _parts(cell: str) -> list[str]:

@@ -78,7 +78,7 @@ def _fields(row: Row, line: list[str], layout: Layout, orders: set[bool]) -> dic
         raise Refused("a spreadsheet has spoilt this ref: format the column as text, and enter it again")
     fields: dict[str, Any] = {"ref": clean_name(row.ref, "ref"), "name": new_name(row.name)}
     if "groups" in layout:
-        fields["groups"] = clean_groups(re.split(r"[,;|\n]", ",".join(_cells(line, layout, "groups"))))
+        fields["groups"] = clean_groups(re.split(r"[;|\n]", ",".join(_cells(line, layout, "groups"))))
     if "expires" in layout:
         fields["expires"] = expiry(" ".join(_cells(line, layout, "expires")), orders)
     if note := clean_note(" ".join(_cells(line, layout, "consent"))):

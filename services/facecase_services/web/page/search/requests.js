@@ -13,8 +13,11 @@ const ERASING = { seconds: 1800 };
 async function choose(sought, title, note, action, submit, style) {
   const held = await waitFor(title, "Looking through the kept visits…", askFor("subjects/find", sought));
   const { person, person_id, visits, cases, doubtful_visits } = held;
+  const others = held.doubtful_people.map((other) =>
+    h("p", "This may be the face of ", h("bdi", other.person), ", who is left out. Look them up under People."),
+  );
   if (!person_id && !visits.length && !cases.length && !doubtful_visits.length)
-    return tell(title, h("p", "Nothing that is kept shows this face."));
+    return tell(title, [h("p", "Nothing that is kept surely shows this face."), others]);
   const body = [
     person &&
       h("p", h("bdi", person), `, with their photos and the ${count(held.named_visits, "visit")} under their name.`),
@@ -24,6 +27,7 @@ async function choose(sought, title, note, action, submit, style) {
       h("p", "These may show it. Tick those that do:"),
       tickList(doubtful_visits, () => false),
     ],
+    others,
     h("p.muted", note),
   ];
   return ask(title, body, action, (_, form) => submit({ person_id, cases, visits: ticked(form) }), style);
