@@ -69,7 +69,7 @@ def test_one_person_is_not_two_faces_of_a_photo(client):
     photo[:, 300:700] = photo[:, 300:700][:, ::-1].copy()
     mirrored, same, other = client.identify(photo)
     assert [(face.status, face.person) for face in (mirrored, same, other)] == [
-        ("unknown", None),
+        ("unclear", None),
         ("known", GRACE),
         ("unknown", None),
     ]

@@ -82,7 +82,7 @@ def test_a_photo_of_two_asks_which_is_meant(web):
         ("POST", "/api/cameras", b'{"name": "a", "url": "rtsp://127.0.0.1:1", "username": "\\ud800"}', 422),
         ("POST", "/api/reviews", b'{"verdict": "maybe"}', 422),
         ("GET", "/api/visits?limit=0", b"", 422),
-        ("GET", "/api/visits?since=yesterday", b"", 422),
+        ("GET", "/api/visits?since=soon", b"", 422),
         ("GET", "/api/visits?since=0001-01-01T00:00:00Z&until=9999-12-31T23:59:59Z&cursor=%ff&camera=%00", b"", 200),
         ("GET", "/api/visits/%ff%00", b"", 404),
         ("GET", "/api/people?search=%5B*%5C%00", b"", 200),
@@ -118,6 +118,9 @@ def test_the_timeline_is_filtered_and_paged_and_follows_a_merge(web, web_base):
     assert listed(camera="hall", status="known") == [3, 2]
     assert listed(since=timestamp(start + 0.5), until=timestamp(start + 2.5)) == [2, 1]
     assert listed(person_id=ada.person_id) == [3, 0]
+    web.api.patch(f"/api/people/{ada.person_id}", json={"ref": "a1"}).raise_for_status()
+    assert (listed(person_id="A1", since="1w"), listed(person_id="a1", until="1w")) == ([3, 0], [])
+    assert listed(since=start + 0.5, until=start + 2.5) == [2, 1]
     assert web.api.post(f"/api/people/{twin.person_id}/merge", json={"into": ada.person_id}).json()["person"] == "Ada"
     assert listed(person_id=ada.person_id) == [3, 2, 0]
     visit = web.api.get(f"/api/visits/{ids[2]}").json()["visit"]

@@ -76,6 +76,11 @@ class Recogniser:
         ruled_out = max((hit.strength for hit in found.hits if hit not in hits and self._person(hit.owner)), default=0)
         return msgspec.structs.replace(found, hits=hits[:CANDIDATES], ruled_out=ruled_out), similar
 
+    def holders(self, description: Description) -> Retrieval:
+        """The best of all whose faces are held, also those who are no longer named or whom a review ruled out."""
+        with self._index_lock:
+            return self._index.search(description, CANDIDATES)
+
     def _stands(self, hit: Hit, vetoes: list[Veto]) -> bool:
         if (person := self._person(hit.owner)) is None:
             return False
