@@ -80,10 +80,10 @@ def print_crowd(site: Door) -> None:
     visits, people = crowd_visits(site.data, site.play("crowd")), enrolled(site.data)
     figures = {
         "visits": len(visits),
-        "visits called `unknown`": sum(visit.raised_unknown for visit in visits),
-        "of those, enrolled people's": sum(visit.raised_unknown and bool(visit.people & people) for visit in visits),
+        "visits called `unknown`": sum(bool(visit.called_unknown) for visit in visits),
+        "of those, enrolled people's": sum(bool(visit.called_unknown & people) for visit in visits),
         "people named": len({name for visit in visits for name in visit.names}),
-        "visits with a wrong name": sum(bool(visit.people and visit.names - visit.people) for visit in visits),
+        "visits with a wrong name": sum(bool(visit.named - visit.names) for visit in visits),
         "faces described": site.descriptions,
     }
     print_table(["the crowd of 17, of whom 8 are strangers", ""], figures.items())

@@ -137,11 +137,14 @@ def rates(walks: list[Walk], people: set[str]) -> WalkRates:
 
 @dataclass(frozen=True)
 class CrowdVisit:
-    """`people` are those whom the truth has at the boxes of its events. Reflections and some faces have none."""
+    """The names that a visit was given, and whom the truth has at the boxes of its `known` and `unknown` events.
 
-    people: set[str]
+    The truth has nobody at a reflection, and misses some faces.
+    """
+
     names: set[str]
-    raised_unknown: bool
+    named: set[str]
+    called_unknown: set[str | None]
 
 
 def crowd_visits(data: Path, events: list[TrackEvent]) -> list[CrowdVisit]:
@@ -161,9 +164,9 @@ def crowd_visits(data: Path, events: list[TrackEvent]) -> list[CrowdVisit]:
 
     return [
         CrowdVisit(
-            set(filter(None, map(person_at, said))),
             {event.person for event in said if event.person},
-            any(event.status == "unknown" for event in said),
+            {person for event in said if event.person and (person := person_at(event))},
+            {person_at(event) for event in said if event.status == "unknown"},
         )
         for said in tracks.values()
     ]

@@ -35,11 +35,11 @@ def test_a_crowd_of_17_gives_about_one_visit_each_and_no_wrong_name(site):
     visits, people = crowd_visits(site.data, site.play("crowd")), enrolled(site.data)
     assert 17 <= len(visits) <= 23
     assert len({name for visit in visits for name in visit.names}) == 9
-    assert [visit for visit in visits if visit.names and visit.people - visit.names] == []
-    alarms = [visit for visit in visits if visit.raised_unknown]
-    assert sum(not visit.people or bool(visit.people & people) for visit in alarms) <= 1
-    assert {"door-0028", "door-0030"} <= {person for visit in alarms for person in visit.people}
-    assert site.descriptions <= 175
+    assert [visit for visit in visits if visit.named - visit.names] == []
+    alarms = [visit.called_unknown for visit in visits if visit.called_unknown]
+    assert all(called - {None} and not called & people for called in alarms), alarms
+    assert {"door-0028", "door-0029", "door-0030"} <= set().union(*alarms)
+    assert site.descriptions <= 155
 
 
 def test_strangers_who_stay_ten_minutes_get_no_name(site):

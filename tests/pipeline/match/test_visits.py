@@ -242,12 +242,13 @@ def test_a_flagged_picture_a_new_zone_and_the_file_reach_the_events():
     zones = {"porch": [(0, 0), (0.5, 0), (0.5, 1), (0, 1)], "hall": [(0.5, 0), (1, 0), (1, 1), (0.5, 1)]}
     scene = Scene(zones=zones)
     scene.file = "monday.mp4"
-    scene.walk(ADA, ADA, ADA | {"live": True}, ADA | {"live": False}, *[ADA | {"live": False, "x": 400}] * 2)
+    scene.walk(ADA, ADA, ADA | {"live": True}, ADA | {"live": False}, NO_LOOK | {"live": False, "x": 400})
     assert [(each.live, each.zones) for each in scene.events()] == [
         (None, ["porch"]),
         (False, ["porch"]),
         (False, ["porch", "hall"]),
     ]
+    assert scene.events()[-1].media_time == 0.5
     assert {each.event.file for each in scene.news} == {"monday.mp4"}
 
 

@@ -181,9 +181,9 @@ class Visits:
         if visit in self._said and self._said[visit].gist == gist:
             return []
         look, picture = _to_keep(visit, decision)
-        self._said[visit] = _Said(gist, decision.status, look)
+        said, self._said[visit] = self._said.get(visit), _Said(gist, decision.status, look)
         time, media_time, box = visit.time, visit.state.seen, visit.state.box
-        if decision.person_id and visit.evidence.looks:
+        if decision.person_id and not (said and said.status == "known"):  # a name comes from a look
             last = visit.evidence.looks[-1]
             time, media_time, box = last.time, last.media_time, last.box
         event = IdentityEvent(**self._fields(visit, decision, time), media_time=round(media_time, 3), box=box)
