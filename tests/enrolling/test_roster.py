@@ -75,6 +75,19 @@ def test_a_roster_uploaded_without_its_photos_regroups_but_puts_no_new_name_on_a
     assert (seen(client, GRACE), seen(client, EILEEN)) == ((GRACE, "007", ["barred"]), (EILEEN, "12", []))
 
 
+@pytest.mark.parametrize("dropped_first", [False, True])
+def test_a_ref_that_passes_to_a_newcomer_without_a_photo_puts_no_name_on_the_old_face(client, roster, dropped_first):
+    client.roster(roster(BOTH + "13,Faceless,,"))
+    if dropped_first:
+        client.roster(roster(f"12,{EILEEN},,\n13,Faceless,,"))
+    passed_on = roster("007,New Comer,,\n12,Eileen Youngs,,\n13,Someone Else,,")
+    report = client.roster(passed_on)
+    assert actions(report) == [("refuse", "007"), ("update", "12"), ("update", "13")]
+    assert report.changes[0].forcible and seen(client, GRACE)[0] == (None if dropped_first else GRACE)
+    client.roster(passed_on, RosterOptions(force=True))
+    assert seen(client, GRACE)[0] == "New Comer"
+
+
 def test_someone_unlisted_is_not_named_and_is_kept_for_the_grace_period(client, roster):
     client.roster(roster(BOTH))
     grace = people.set_expiry(client.base, "007", "2999-01-01")

@@ -42,7 +42,7 @@ def _column(text: str) -> tuple[str, str]:
     help="How long a dropped person is kept before they are forgotten.",
 )
 @click.option("--yes", "drop_many", is_flag=True, help="Drop many people without asking.")
-@click.option("--force", is_flag=True, help="Keep a face even if it seems to be someone else's.")
+@click.option("--force", is_flag=True, help="Keep a face or a name even if it seems to be someone else's.")
 @click.option("--adopt", is_flag=True, help="Take over enrolled people who have a row's ref or name.")
 @click.option("--face", type=click.Choice(["largest", "central"]), help="Which of several faces is meant.")
 @click.option("--sheet", metavar="NAME", help="The workbook's tab, where several hold a roster.")

@@ -20,13 +20,14 @@ from facecase.errors import Doubtful, Refused
 from facecase.events import new_id
 from facecase.host.parallel import in_order
 from facecase.methods.examiner import Examiner
-from facecase.names import clean_name, printable
+from facecase.names import clean_name, printable, search_words
 from facecase.store import keys
 from facecase.store.store import batches
 from facecase.vision.finding import Ambiguous
 from facecase.vision.photos import read_photo
 
 _BATCH = 100
+_REUSED = ". If the ref has passed to someone else, forget its earlier holder first"
 
 Models = Callable[[], tuple[Examiner, Recogniser]]
 """Called only if a photo is new, so that a run which changes nothing loads no model."""
@@ -78,7 +79,13 @@ class _Run:
     def sort_by_photo(self) -> tuple[list[Step], list[Step]]:
         """The steps whose photo file is new, and those that need none read. Others are refused."""
         named = [step for step in self._plan.listed if _row(step).photo]
-        with_photo, without = [], [step for step in self._plan.listed if not _row(step).photo]
+        with_photo, without = [], []
+        for step in (step for step in self._plan.listed if not _row(step).photo):
+            if step.old and self._may_be_a_newcomer(step.old, step.new):
+                doubt = Doubtful(f"this ref was {step.old.name}'s, and the row has no photo to show who it is{_REUSED}")
+                self.changes.append(refusal(_row(step), doubt))
+            else:
+                without.append(step)
         marks = list(in_order(lambda step: fingerprint(self._files.photo(_row(step).photo)), named))
         uses = Counter(marks)
         for step, mark in zip(named, marks, strict=True):
@@ -93,6 +100,13 @@ class _Run:
             else:
                 with_photo.append(step)
         return with_photo, without
+
+    def _may_be_a_newcomer(self, old: Person, new: Person) -> bool:
+        """Whether a wholly different name would go on a face. Adopted people often had a stand-in name."""
+        if self._options.force or old.name == new.name or old.roster != new.roster:
+            return False
+        unrelated = set(search_words(old.name)).isdisjoint(search_words(new.name))
+        return unrelated and bool(self._base.fingerprints(old.person_id))
 
     def checked(
         self, steps: list[Step], examiner: Examiner, recogniser: Recogniser, progress: Progress
@@ -118,8 +132,7 @@ class _Run:
                 if not self._options.force:
                     check.judge(likeness, step.old.person_id if step.old else None, check.matches(likeness))
             except Doubtful as doubt:
-                reused = ". If the ref has passed to someone else, forget its earlier holder first"
-                self._refuse_photo(step, doubt if isinstance(doubt, SomeoneElse) else Doubtful(f"{doubt}{reused}"))
+                self._refuse_photo(step, doubt if isinstance(doubt, SomeoneElse) else Doubtful(f"{doubt}{_REUSED}"))
                 continue
             check.admit(likeness, step.new.person_id, step.new.name)
             yield Step(step.row, step.old, replace(step.new, roster_photo=RosterPhoto(mark, face.fingerprint)), face)

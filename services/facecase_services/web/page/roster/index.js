@@ -81,7 +81,7 @@ function options(view) {
         text("Encoding of the CSV file", "encoding"),
       ),
       flag("Adopt people who are enrolled already under a row's ref or name", "adopt"),
-      flag("Keep faces that seem to be someone else's", "force"),
+      flag("Keep faces and names that seem to be someone else's", "force"),
     ),
   );
 }
