@@ -82,7 +82,7 @@ class MessageService:
         )
 
 
-class Trial(msgspec.Struct, frozen=True):
+class MessageTest(msgspec.Struct, frozen=True):
     """What became of a test message. `problem` is None where it was taken with its picture."""
 
     address: str
@@ -95,17 +95,17 @@ def message_services(rule: Rule) -> list[MessageService]:
     return [MessageService(rule, address) for address in listed(rule.notify)]
 
 
-def send_test(rule: Rule) -> list[Trial]:
+def send_test(rule: Rule) -> list[MessageTest]:
     """Sends a message with a grey picture to each of a rule's addresses. It raises no alert."""
     if not rule.notify:
         raise Refused(f"the rule {rule.name} has no address to send to: give it one under `notify`")
 
-    def trial(service: MessageService) -> Trial:
+    def trial(service: MessageService) -> MessageTest:
         try:
             whole = service.send("This is a test. Alerts of this rule will arrive here.", blank_picture())
         except (Refused, Unavailable) as error:
-            return Trial(service.label, False, str(error))
-        return Trial(service.label, True, None if whole else "it took the text, but refused the picture")
+            return MessageTest(service.label, False, str(error))
+        return MessageTest(service.label, True, None if whole else "it took the text, but refused the picture")
 
     return [trial(service) for service in message_services(rule)]
 

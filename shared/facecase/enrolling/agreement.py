@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from facecase.enrolling.check import CLEAR, PARTIAL, FaceCheck, Likeness, spread
+from facecase.enrolling.check import CLEAR, PARTIAL, CheckedFace, FaceCheck, spread
 
 _MOST_TRIED = 12
 _FEW_OTHERS = 2
@@ -22,7 +22,7 @@ class Agreement:
         return 2 * self.unlike <= len(self.core) and self.unlike <= max(_FEW_OTHERS, len(self.core) / 9)
 
 
-def agreement(check: FaceCheck, faces: Sequence[Likeness]) -> Agreement:
+def agreement(check: FaceCheck, faces: Sequence[CheckedFace]) -> Agreement:
     """It compares each face with a bounded number of others, so the work grows only with their number."""
     clearest = max(face.bar for face in faces)
     tried = spread([place for place, face in enumerate(faces) if face.bar == clearest], _MOST_TRIED)

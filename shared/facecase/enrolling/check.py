@@ -32,7 +32,7 @@ _FEW_NEWCOMERS = 50
 
 
 @dataclass(frozen=True)
-class Likeness:
+class CheckedFace:
     """A face as the check sees it. `bar` is `CLEAR`, `PARTIAL` or `POOR`."""
 
     description: Description
@@ -68,7 +68,7 @@ class FaceCheck:
         self._comparer = self._method.comparer()
         self._empty = self._method.index()
         self._index = self._method.index()
-        self._admitted: dict[str, list[Likeness]] = {}
+        self._admitted: dict[str, list[CheckedFace]] = {}
         self._names: dict[str, str] = {}
         self._margin = MARGIN
 
@@ -89,14 +89,14 @@ class FaceCheck:
         likeness = self.likeness(face, description)
         self.judge(likeness, person_id, self.matches(likeness, without), without)
 
-    def likeness(self, face: Face, description: Description) -> Likeness:
+    def likeness(self, face: Face, description: Description) -> CheckedFace:
         seen = self._empty.search(description, 1)
         if seen.reason or assess(face, self._method.least_width).reason:
-            return Likeness(description, POOR)
+            return CheckedFace(description, POOR)
         partial = set(seen.occlusion.hidden) - {"forehead"} or turn(face) > _FRONTAL
-        return Likeness(description, PARTIAL if partial else CLEAR)
+        return CheckedFace(description, PARTIAL if partial else CLEAR)
 
-    def matches(self, likeness: Likeness, without: Collection[str] = ()) -> list[Match]:
+    def matches(self, likeness: CheckedFace, without: Collection[str] = ()) -> list[Match]:
         """The people whom a face resembles enough to matter, best first."""
         if likeness.bar == POOR:
             return []
@@ -113,7 +113,7 @@ class FaceCheck:
         return sorted(found, key=lambda match: -match.strength)
 
     def judge(
-        self, likeness: Likeness, person_id: str | None, matches: list[Match], without: Collection[str] = ()
+        self, likeness: CheckedFace, person_id: str | None, matches: list[Match], without: Collection[str] = ()
     ) -> None:
         """As `check`, with the face's `matches` at hand."""
         own = max((match.strength for match in matches if match.person_id == person_id), default=0.0)
@@ -128,25 +128,25 @@ class FaceCheck:
         """The strength that will name someone, once the admitted faces are stored."""
         return scores.needed_strength(self._settings, self._method, len(self._recogniser) + len(self._admitted))
 
-    def admit(self, likeness: Likeness, person_id: str, name: str) -> None:
+    def admit(self, likeness: CheckedFace, person_id: str, name: str) -> None:
         """Has later faces judged as if this one were stored."""
         theirs = self._admitted.setdefault(person_id, [])
         self._index.add(f"{person_id} {len(theirs)}", person_id, likeness.description)
         self._names[person_id] = name
         theirs.append(likeness)
 
-    def is_unlike(self, likeness: Likeness, others: Sequence[Likeness]) -> bool:
+    def is_unlike(self, likeness: CheckedFace, others: Sequence[CheckedFace]) -> bool:
         """Whether a face matches none of the others as well as their own person's would."""
         bar = min(likeness.bar, max((other.bar for other in others), default=POOR))
         return self._tells_apart and bar > POOR and self.resemblance(likeness, others) < bar
 
-    def resemblance(self, likeness: Likeness, others: Sequence[Likeness]) -> float:
+    def resemblance(self, likeness: CheckedFace, others: Sequence[CheckedFace]) -> float:
         """The best match with any of the others, less the luck that several tries give a stranger."""
         others = spread(others, _MOST_COMPARED)
         best = max(self._comparer.compare(likeness.description, other.description).resemblance for other in others)
         return best - math.log10(len(others)) / 2  # half, since photos of one person are far from independent tries
 
-    def _faces_of(self, person_id: str, without: Collection[str]) -> list[Likeness]:
+    def _faces_of(self, person_id: str, without: Collection[str]) -> list[CheckedFace]:
         ids = [case.case_id for case in self._base.cases(person_id) if case.case_id not in without]
         faces = list(self._admitted.get(person_id, ()))
         for case_id, description in self._base.descriptions(self._method.key, spread(ids, _MOST_COMPARED)).items():

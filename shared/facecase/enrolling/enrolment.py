@@ -12,7 +12,7 @@ from facecase.cases import people
 from facecase.cases.base import Added, CaseBase, NewCase, new_name
 from facecase.cases.recogniser import Recogniser
 from facecase.enrolling.agreement import agreement
-from facecase.enrolling.check import FaceCheck, Likeness, Match, SomeoneElse
+from facecase.enrolling.check import CheckedFace, FaceCheck, Match, SomeoneElse
 from facecase.enrolling.enrolled import Enrolled
 from facecase.enrolling.offered import OfferedFace, offered_face, origin_of
 from facecase.enrolling.videos import best_few, video_faces
@@ -189,7 +189,7 @@ class _Enrolment:
         return subject.person_id in self._accepted or bool(self._base.fingerprints(subject.person_id))
 
     def _judge(
-        self, subject: _Subject, photo: _Photo, likeness: Likeness, holders: dict[str, str], matches: list[Match]
+        self, subject: _Subject, photo: _Photo, likeness: CheckedFace, holders: dict[str, str], matches: list[Match]
     ) -> None:
         if subject.person_id not in holders:
             try:
@@ -219,7 +219,7 @@ class _Enrolment:
         stored = self._base.holders([mark]).get(mark, ())
         return {person.person_id: person.name for person in stored if not person.unlisted} | self._holders.get(mark, {})
 
-    def _mostly_someone_else(self, faces: list[Likeness]) -> Doubtful | None:
+    def _mostly_someone_else(self, faces: list[CheckedFace]) -> Doubtful | None:
         """Else the few that match less plainly would become a second person with that face."""
         doubts = []
         for face in faces:

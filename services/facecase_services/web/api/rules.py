@@ -6,7 +6,7 @@ from fastapi import APIRouter
 from facecase.alerts import rulebook
 from facecase.errors import Refused
 from facecase.settings.rules import Rule
-from facecase_services.notify.messages import Trial, message_services, send_test
+from facecase_services.notify.messages import MessageTest, message_services, send_test
 from facecase_services.notify.rule_views import RuleView, rule_view
 from facecase_services.web.api.answers import Body, answers
 from facecase_services.web.site import TheSite
@@ -63,6 +63,6 @@ def remove_rule(site: TheSite, name: str) -> None:
 
 @router.post("/{name}/test")
 @answers
-def send_test_message(site: TheSite, name: str) -> list[Trial]:
+def send_test_message(site: TheSite, name: str) -> list[MessageTest]:
     """Sends a test message to each of the rule's addresses, and says what became of it. It raises no alert."""
     return send_test(rulebook.find_rule(site.base, site.settings, name))

@@ -16,7 +16,7 @@ _BETTER = 1.3
 _PICTURE_SIDE = 320
 
 
-class Report:
+class TrackReport:
     """One person's. Someone with a face is listed from its first look, and someone without one after a wait."""
 
     def __init__(self, person: PersonTrack) -> None:

@@ -7,7 +7,7 @@ from facecase.pipeline.detect.bodies import BodySearch
 from facecase.pipeline.detect.faces import FaceFinder, shows
 from facecase.pipeline.detect.liveness import Liveness
 from facecase.pipeline.detect.looks import Looks
-from facecase.pipeline.detect.reports import Report
+from facecase.pipeline.detect.reports import TrackReport
 from facecase.pipeline.wire import Feedback, Frame, Look, TrackedFrame, TrackState
 from facecase.tracking.people import PersonTrack, PersonTracker
 from facecase.tracking.tracker import Track
@@ -34,7 +34,7 @@ class FaceSearch:
         self._faces, self._people = FaceFinder(detector), PersonTracker()
         self._looks: dict[Track, Looks] = {}
         self._liveness: dict[Track, Liveness] = {}
-        self._reports: dict[PersonTrack, Report] = {}
+        self._reports: dict[PersonTrack, TrackReport] = {}
         self._whole_frame_seen = -math.inf
         self._moved_since = False
         self._wants_whole_frame = True
@@ -91,7 +91,7 @@ class FaceSearch:
 
     def _states(self, taken: dict[Track, Look], window: Picture | None, time: float) -> list[TrackState]:
         earlier = self._reports
-        self._reports = {person: earlier.get(person) or Report(person) for person in self._people.people}
+        self._reports = {person: earlier.get(person) or TrackReport(person) for person in self._people.people}
         states = [report.last_state() for person, report in earlier.items() if person not in self._reports]
         for person, report in self._reports.items():
             if window:
