@@ -181,8 +181,11 @@ def test_run_and_doctor_say_in_one_line_what_the_two_face_models_lack(cli, bare,
     env = bare | {"HF_HUB_OFFLINE": "1"}
     cli("models", "add", *(models / model.file for model in NEEDED), env=env)
     clip = write_clip(tmp_path / "visit.mkv", visit(), RATE)
+    (config := tmp_path / "site.toml").write_text("workers = 2")
+    again = write_clip(tmp_path / "again.mkv", visit(), RATE)
+    assert cli("scan", clip, again, env=env).stderr.count("facecase models fetch") == 1
     for env_now, lines in ((env, 1), (bare, 0)):  # the second run downloads them
-        done = cli("run", clip, "--json", "--http", "off", env=env_now)
+        done = cli("run", clip, "--config", config, "--json", "--http", "off", env=env_now)
         (left,) = (event for event in map(json.loads, done.stdout.splitlines()) if event["type"] == "left")
         assert left["person"] == KNOWN and (left["body"] is None, left["live"] is None) == (bool(lines),) * 2
         assert done.stderr.count("facecase models fetch") == lines

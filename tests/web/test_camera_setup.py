@@ -74,7 +74,7 @@ def test_a_saved_password_goes_to_no_new_address(web, porch):
 @pytest.mark.parametrize(
     ("changes", "words"),
     [
-        ({"substream": "/etc/hostname", "password": "x", "username": "u"}, "must be a stream's"),
+        ({"substream": "/etc/hostname", "password": "x", "username": "u"}, "write the address as"),
         ({"ca": "/etc/hostname"}, "ca"),
         ({"password_file": "/etc/hostname"}, "password_file"),
         ({"url": None}, "url"),

@@ -22,7 +22,7 @@ class FootageSource:
 
     def add_packet(self, packet: "av.Packet[Any]", decoder: Decoder, feedback: Feedback) -> None:
         if self._cutter:
-            self._cutter.add(packet, decoder.time, decoder.clip_format, bool(feedback.followed))
+            self._cutter.add(packet, decoder.time, decoder.clip_format, feedback.occupied)
 
     def attach(self, stamp: Stamp, feedback: Feedback, picture: Picture | None) -> None:
         """Adds to a stamp what is due. `picture` is the frame whose regions go with it, if any do."""

@@ -2,6 +2,7 @@
 
 from msgspec.structs import replace
 
+from facecase.networks import models
 from facecase.pipeline.detect.stage import DetectStage
 from facecase.pipeline.wire import Feedback, Frame
 from facecase_services.context import Context
@@ -10,6 +11,7 @@ from facecase_services.link import LinkReceiver, LinkSender
 
 def serve(context: Context) -> None:
     receiver, sender = LinkReceiver(context, "detect", Frame), LinkSender(context, "extract")
+    models.fetch_optional(context.settings, quiet=context.worker > 1)
     detect = DetectStage(context.settings)
 
     def stage(frame: Frame) -> Feedback:

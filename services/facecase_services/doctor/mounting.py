@@ -71,7 +71,7 @@ def judge_faces(faces: list[Face], camera: str, least_width: float) -> list[Find
     for check, (praise, flaws) in checks.items():
         flaw = next((flaw for flaw, spoilt in flaws.items() if 3 * sum(spoilt) >= len(faces)), None)
         if flaw:
-            sizes = f" (typically {typical:.0f} px wide, and {width:.0f} are wanted)" if check == "size" else ""
+            sizes = f" (under {width:.0f} px wide)" if check == "size" else ""
             detail = f"in {sum(flaws[flaw])} of {len(faces)} visits the face is {flaw}{sizes}: {REMEDIES[flaw]}"
             findings.append(Finding(check, "warning", detail, camera))
         else:

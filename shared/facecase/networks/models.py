@@ -131,9 +131,9 @@ def fetch(model: Model, settings: Settings) -> Path:
         raise Unavailable(f"{model.file} is missing and could not be downloaded ({error}): {_REMEDIES}") from None
 
 
-def fetch_optional(settings: Settings) -> None:
-    """Downloads the optional models that are not at hand. At the first failure it logs one line, and this process
-    does not try again."""
+def fetch_optional(settings: Settings, quiet: bool = False) -> None:
+    """Downloads the optional models that are not at hand. At the first failure it logs one line, unless it is to be
+    `quiet` because another process says the same, and this process does not try again."""
     with _fetching:
         if (folders := tuple(_folders(settings))) in _given_up:
             return
@@ -144,7 +144,8 @@ def fetch_optional(settings: Settings) -> None:
         except Unavailable as error:
             _given_up.add(folders)
             reason = error if isinstance(error, _NotFetched) else "no models folder can be written"
-            log.warning("%s. The download failed: %s", shortfall(settings), reason)
+            if not quiet:
+                log.warning("%s. The download failed: %s", shortfall(settings), reason)
 
 
 def shortfall(settings: Settings) -> str | None:

@@ -37,7 +37,11 @@ def test_good_faces_get_no_advice(warnings):
 @pytest.mark.parametrize(
     ("check", "words", "spoil"),
     [
-        ("size", "move the camera closer", lambda image: cv2.resize(image, (100, 100), interpolation=cv2.INTER_AREA)),
+        (
+            "size",
+            "(under 50 px wide): move the camera closer",
+            lambda image: cv2.resize(image, (100, 100), interpolation=cv2.INTER_AREA),
+        ),
         ("sharpness", "check the focus", lambda image: cv2.GaussianBlur(image, (0, 0), 4)),
         ("light", "bright background", backlit),
         ("light", "too dark", lambda image: image // 4),

@@ -75,6 +75,35 @@ def test_a_picture_is_marked_stale_three_seconds_after_the_network_goes_silent(b
         expect(page.locator("#health")).to_be_hidden()
 
 
+def test_the_list_of_cameras_calls_none_live_while_the_network_is_silent(browser, watching):
+    with opened(browser, watching, at="cameras") as page:
+        expect(page.locator("main .badge")).to_have_text("live")
+        swallowed = []
+        page.route("**/api/**", lambda route: swallowed.append(route))
+        expect(page.locator("main .badge")).to_have_text("stale")
+        page.unroute_all(behavior="ignoreErrors")
+        expect(page.locator("main .badge")).to_have_text("live")
+
+
+def test_numbers_stay_whole_on_a_phone_in_the_menu_and_beside_a_long_name(browser, watching):
+    lines = """(one, length) => {
+        const range = new Range();
+        range.setStart(one.firstChild, 0);
+        range.setEnd(one.firstChild, length);
+        return range.getClientRects().length;
+    }"""
+    with opened(browser, watching, **PHONE) as page:
+        page.route("**/api/status*", lambda route: route.fulfill(json=route.fetch().json() | {"waiting": 128}))
+        expect_live(page)
+        assert page.locator("nav .count", has_text="128").first.evaluate(lines, 3) == 1
+        lengthened = f"""(size) => {{
+            size.parentNode.querySelector("h2").firstChild.data = "Loading-bay-east";
+            return ({lines})(size, "640×360".length);
+        }}"""
+        assert page.locator(".camera footer small").evaluate(lengthened) == 1
+        page.unroute_all(behavior="ignoreErrors")
+
+
 def test_a_killed_server_leaves_no_name_on_the_picture_and_is_picked_up_again(browser, watching):
     with opened(browser, watching) as page:
         expect_live(page)

@@ -82,6 +82,7 @@ def test_each_kind_of_visit_is_called_what_it_is(browser, pipeline, office):
         expect(page.locator(".why header")).to_contain_text("held-up photo")
         page.goto(f"{pipeline.url}/#/visits/{faceless.id}")
         expect(page.locator(".why h2")).to_have_text("No face seen")
+        expect(page.locator(".why .verdict")).to_contain_text("nothing to review")
         expect(page.locator(".verdicts")).to_have_count(0)
         assert "hidden" not in page.locator("main").inner_text()
         for event, grounds in (

@@ -179,7 +179,7 @@ def _changed(old: Camera | None, changes: CameraChanges) -> Camera:
     if old and not given.get("password") and ("password" not in given or source(camera).password):
         camera = _with_login_of(old, camera, "url" in given)
     if any(origin.kind == "file" for origin in _origins(camera)):  # a token must not open this machine's files
-        raise Refused("the address must be a stream's, such as rtsp://192.168.1.20/stream, or a webcam's number")
+        raise Refused("write the address as onvif://192.168.1.20 or rtsp://192.168.1.20/stream, or a webcam's number")
     return camera
 
 

@@ -62,7 +62,10 @@ def follow_events(
 
 @router.get("/live", response_class=Response, responses=_DOCUMENTED)
 def follow_cameras(request: Request, site: TheSite) -> Response:
-    """Each camera as /api/cameras gives it, with a JPEG in base64, as often as it changes and you can take it."""
+    """Each camera as /api/cameras gives it, with a JPEG in base64, as often as it changes and you can take it.
+
+    A camera that is removed is sent once more, as down with the reason `removed`.
+    """
     return _Stream(request, site, _previews(site))
 
 
@@ -98,19 +101,28 @@ async def _events(site: Site, after: str, follow: bool, alerts: bool) -> AsyncGe
 
 async def _previews(site: Site) -> AsyncGenerator[bytes]:
     """Sends only each camera's latest state, so a slow reader skips pictures and nothing queues up."""
-    sent: dict[str, object] = {}
-    with contextlib.ExitStack() as looking:
+    sent: dict[str, CameraState] = {}
+    looking: dict[str, contextlib.ExitStack] = {}
+    try:
         while True:
-            latest_views = site.watch.latest_views()
-            for name in site.cameras():
-                if name not in sent:
-                    looking.enter_context(site.watch.looking_at(name))
+            latest_views, names = site.watch.latest_views(), site.cameras()
+            for name in sent.keys() - set(names):
+                del sent[name]
+                looking.pop(name).close()
+                yield _message(CameraState(name, reason="removed"))
+            for name in names:
+                if name not in looking:
+                    looking[name] = contextlib.ExitStack()
+                    looking[name].enter_context(site.watch.looking_at(name))
                 state = camera_state(name, latest_views.get(name), site.watch.pictures.get(name))
                 if sent.get(name) != state:
                     sent[name] = state
                     yield _message(state)
             yield b""
             await asyncio.sleep(_PREVIEW_PAUSE)
+    finally:
+        for each in looking.values():
+            each.close()
 
 
 def _message(value: object, entry: str | None = None) -> bytes:

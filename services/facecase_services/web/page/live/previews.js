@@ -3,7 +3,7 @@
 import { get, pause, repeat } from "../core/api.js";
 
 /** Seconds without a new frame, after which a picture no longer counts as live. */
-const STALE_AFTER = 2.4;
+export const STALE_AFTER = 2.4;
 
 const now = () => performance.now() / 1000;
 

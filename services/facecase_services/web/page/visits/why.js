@@ -4,7 +4,7 @@ import { caseFace, visitFace } from "../core/api.js";
 import { h } from "../core/dom.js";
 import { badge, thumbnail } from "../core/parts.js";
 import { HIDDEN, placement, tiles } from "../core/units.js";
-import { capital, facts, hiddenParts, lasting, listed, moment, percent, who } from "../core/words.js";
+import { NO_FACE, capital, facts, hiddenParts, lasting, listed, moment, percent, who } from "../core/words.js";
 
 const VERDICTS = {
   confirm: "Confirmed",
@@ -38,6 +38,7 @@ function unnamed({ reason }, hindsight) {
   if (hindsight?.named)
     return `${reason ? capital(reason) : "Not named at the time"}. It matches ${hindsight.candidates[0].person} now`;
   if (hindsight?.ruled_out.length) return `A review has ruled out ${listed(hindsight.ruled_out)} for this face`;
+  if (reason === NO_FACE) return "The person did not show their face, so there is nothing to review";
   if (reason) return capital(reason);
   return hindsight ? "No enrolled face is near enough" : "Not named";
 }
