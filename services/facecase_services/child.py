@@ -53,8 +53,8 @@ def main(name: str, report_descriptor: int) -> int:
     orders = msgspec.json.decode(line, type=Orders)
     folder = Path(orders.folder) if orders.folder else None
     context = Context(orders.settings, folder, lambda: report(Report(ready=True)), orders.as_json)
-    context.connection = orders.connection
-    context.sockets.share_work(int(number or 1), orders.workers)
+    context.connection, context.worker = orders.connection, int(number or 1)
+    context.sockets.share_work(context.worker, orders.workers)
     stop_on_signals(context.stopping)
 
     def follow_supervisor() -> None:

@@ -35,6 +35,8 @@ class Context:
         self.sockets = Sockets(settings, folder)
         self.connection: int | None = None
         """The descriptor of a socket to the parent, for a child that does jobs for it."""
+        self.worker = 1
+        """Which of several workers this process is part of."""
         self.stopping = threading.Event()
         self.ready = threading.Event()
         self._folder = folder

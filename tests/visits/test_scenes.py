@@ -23,6 +23,7 @@ from tests.support.footage import RATE, ROOM, photo, visit
 from tests.support.running import Running
 from tests.support.serving import serving
 from tests.support.site import EILEEN, GRACE
+from tests.support.staged import decoded
 from tests.support.waiting import eventually
 
 
@@ -77,6 +78,15 @@ def test_a_live_camera_gives_a_clip(enrolled, settings, tmp_path, codec):
         path = eventually(lambda: next((settings.data_folder / "scenes").glob("*.mp4"), None), 120)
         seen = [shows_someone(frame) for frame in frames_of(path.read_bytes())]
     assert any(seen) and not all(seen)
+
+
+def test_a_clip_goes_on_while_someone_stands_with_their_back_turned(shared_data, settings, tmp_path):
+    frames = (frame for _, frame in decoded(shared_data / "video/room.mp4", 2, 22.5))
+    with Running(settings.data, *with_clips(tmp_path, write_clip(tmp_path / "room.mp4", frames, 10))) as run:
+        assert run.finish() == 0
+    (left,) = run.seen("left")
+    seconds = len(frames_of((settings.data_folder / "scenes" / f"{left['track']}.mp4").read_bytes())) / 10
+    assert left["reason"] == "no face seen" and 10 < left["duration"] < seconds
 
 
 def test_with_crop_hours_0_none_is_kept(enrolled, settings, tmp_path):

@@ -96,6 +96,20 @@ def test_pictures_are_asked_for_only_while_someone_looks(web):
     match.close()
 
 
+def test_the_live_stream_tells_of_a_camera_that_is_removed_and_of_its_return(web):
+    yard = {"name": "yard", "url": "rtsp://127.0.0.1:1/"}
+    web.api.post("/api/cameras", json=yard).raise_for_status()
+    with web.api.stream("GET", "/api/live") as stream:
+        states = (json.loads(line[6:]) for line in stream.iter_lines() if line.startswith("data: "))
+        reasons = (state["reason"] for state in states if state["camera"] == "yard")
+        assert next(reasons) is None
+        web.api.delete("/api/cameras/yard").raise_for_status()
+        assert next(reasons) == "removed"
+        web.api.post("/api/cameras", json=yard).raise_for_status()
+        assert next(reasons) is None
+    web.api.delete("/api/cameras/yard")
+
+
 def test_health_fails_and_the_api_says_why_while_redis_is_away(settings, program, tmp_path):
     server = OwnServer(program("redis-server"), tmp_path / "redis", "--requirepass", "c4nary")
     try:

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 
 from facecase.errors import Refused
 from facecase.host.parallel import cores
+from facecase.networks import models
 from facecase.settings import Settings
 from facecase_services.process import prepare_process
 from facecase_services.scan.job import ScanJob, Scanned
@@ -31,6 +32,7 @@ def scan(
     settings: Settings, files: list[Path], job: ScanJob, progress: Callable[[int], object]
 ) -> Iterator[Scanned | Refused]:
     """One result a file, in order. `progress` is told now and then how many bytes have been read in all."""
+    models.fetch_optional(settings)
     context = multiprocessing.get_context("spawn")
     read, results, given = context.Value("q", 0), dict[int, Scanned | Refused](), 0
     waiting, suspects = list(range(len(files)))[::-1], list[int]()

@@ -11,6 +11,7 @@ import numpy as np
 from facecase.cases.recogniser import Recogniser
 from facecase.errors import Refused, Unavailable
 from facecase.events import Event
+from facecase.networks import models
 from facecase.pipeline.capture.gate import Gate
 from facecase.pipeline.detect.stage import DetectStage
 from facecase.pipeline.extract import ExtractStage
@@ -30,6 +31,7 @@ class VisitTracker:
     """Follows the people in one camera's frames, in the caller's thread. It stores and publishes nothing."""
 
     def __init__(self, settings: Settings, recogniser: Recogniser, visits: Visits) -> None:
+        models.fetch_optional(settings)
         gate = Gate(settings.cameras.get(visits.camera) or Camera(visits.camera))
         self._pipeline = InlinePipeline(gate, DetectStage(settings), ExtractStage(settings), visits)
         self._recogniser, self._visits = recogniser, visits

@@ -162,6 +162,8 @@ class Feedback(msgspec.Struct, frozen=True):
     wanted: list[Box] = []
     followed: list[Box] = []
     shown: list[Box] = []
+    occupied: bool = False
+    """Someone is in view, with or without a face."""
     scene: bool = False
     """Asks for the whole of the frame that this answers, as it may be the best of a visit."""
     orientation: Orientation | None = None

@@ -113,6 +113,7 @@ class FaceSearch:
             wanted=[whole] if self._wants_whole_frame else wanted,
             followed=[track.surroundings() for track in self._looks],
             shown=shown + (self._bodies.shown(self._people, time) if self._bodies else []),
+            occupied=any(person.is_known for person in self._people.people),
         )
 
     def _if_news(self, tracked: TrackedFrame, curious: list[str]) -> TrackedFrame | None:

@@ -22,7 +22,6 @@ from facecase.vision.liveness import load_photo_check
 class DetectStage:
     def __init__(self, settings: Settings) -> None:
         self._detector, self._least_width = load_detector(settings), methods.load(settings).least_width
-        models.fetch_optional(settings)
         path = models.at_hand(models.FASTEST_DET, settings)
         self._body_detector = BodyDetector(path, settings.providers) if path else None
         self._photo_check = load_photo_check(settings)
