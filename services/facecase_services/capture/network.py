@@ -12,7 +12,7 @@ from pathlib import Path
 import certifi
 
 from facecase.settings.sources import Source
-from facecase_services.capture.failures import CameraDown, Untrusted
+from facecase_services.capture.failures import CameraDown, PasswordRefused, Untrusted
 
 TIMEOUT = 5.0
 
@@ -35,6 +35,14 @@ def reach(origin: Source) -> socket.socket:
 @contextmanager
 def checked(origin: Source) -> Iterator[dict[str, str]]:
     """FFmpeg's options for TLS, which admit this camera's certificate alone, or the authorities that vouch for it."""
+    if origin.scheme == "http":  # a small camera may serve one connection only, so none is spent on a check
+        try:
+            yield {}
+        except CameraDown as error:
+            if not isinstance(error, PasswordRefused):
+                reach(origin).close()  # this names the cause better, if the camera cannot be reached
+            raise
+        return
     if not origin.is_secure:
         reach(origin).close()
         yield {}

@@ -18,6 +18,9 @@ class Detector(Protocol):
     best_width: float
     """The width of face at which its landmarks are as good as they get."""
 
+    surely_upright: float
+    """The confidence from which a face that it finds does not lie sideways or upside down."""
+
     def detect(self, image: np.ndarray) -> list[Detection]:
         """The faces in a BGR picture of any size, at its own scale. Several threads may call it at once."""
 

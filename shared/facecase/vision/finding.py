@@ -36,7 +36,6 @@ _WHOLE_WIDTHS = (2, 3, 4)
 _BACKGROUND = 0.45
 """A face narrower than this share of the largest is in the background."""
 
-_SURELY_UPRIGHT = 0.905
 _UPRIGHT = 0.89
 _LEAD = 0.03
 """Confidences. YuNet also finds faces that lie sideways or upside down, with useless landmarks, but is less sure."""
@@ -66,7 +65,7 @@ def find_faces(photo: Photo, detector: Detector) -> list[Found]:
     """Every face, largest first. A photo whose faces lie sideways or upside down is turned upright for them."""
     found = _upright_faces(photo, detector)
     confidence = _confidence(each.detection for each in found)
-    if confidence >= _SURELY_UPRIGHT:
+    if confidence >= detector.surely_upright:
         return found
     glimpses = {
         degrees: _confidence(each for each, _ in _survey(photo.turned(degrees), detector, finely=False))

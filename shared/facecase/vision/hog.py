@@ -34,6 +34,7 @@ class Hog:
 
     least_width = 64.0
     best_width = 100.0
+    surely_upright = 0.75
 
     def __init__(self, landmarks: Literal[5, 68] = 5) -> None:
         self._landmarks = landmarks

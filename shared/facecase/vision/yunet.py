@@ -23,6 +23,7 @@ class YuNet:
 
     least_width = 16.0
     best_width = 72.0
+    surely_upright = 0.905
 
     def __init__(self, path: Path, providers: Sequence[str] = ()) -> None:
         self._session = runtime.session("yunet-4", lambda: _for_any_size(path), providers)

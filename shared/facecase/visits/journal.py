@@ -123,8 +123,8 @@ class Journal:
         return self._method.sketch(Description(look.description)).tobytes()
 
     def _can_be_judged(self, event: TrackEvent, look: KeptLook | None) -> bool:
-        """Whether the visit is worth an operator's time: a live face that is large enough, or that stayed a while."""
-        if event.live is False or not (look := look or kept_look(self._base, event.track)):
+        """Whether the visit is worth an operator's time: a face that is large enough, or that stayed a while."""
+        if not (look := look or kept_look(self._base, event.track)):
             return False
         stayed = isinstance(event, LeftEvent) and event.duration >= _STAY
         return look.crop.width >= (self._method.least_width if stayed else _PLAIN_WIDTH)

@@ -261,3 +261,9 @@ def test_twelve_identical_looks_are_one_visit_under_every_method(site, looks, me
     look = Look(face, 0.9, None, methods.load(settings).describer().describe(face))
     events = stay(SimpleNamespace(judge=judge, lessons=Lessons(judge, 72)), [look], 12, 0.3)
     assert [kind(each) for each in events] == ["identity", "left"]
+
+
+@pytest.mark.parametrize(("wavering", "said"), [(3, [["nose", "mouth"]]), (4, [["nose", "mouth"], ["nose"]])])
+def test_a_cover_that_seems_to_shrink_is_believed_only_once_every_look_agrees(wavering, said):
+    scene = Scene().walk(*[ADA | {"hidden": ["nose", "mouth"]}] * 3, *[ADA | {"hidden": ["nose"]}] * wavering)
+    assert [each.event.occlusion.hidden for each in scene.news if kind(each.event) == "identity"] == said

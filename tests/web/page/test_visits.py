@@ -74,7 +74,7 @@ def test_each_kind_of_visit_is_called_what_it_is(browser, pipeline, office):
     hidden = Occlusion([[0, 0], [0, 0]], 0, ["forehead", "eyes", "nose", "mouth"])
     faceless = replace(identity(), status="unclear", reason="no face seen", occlusion=hidden)
     store(office.base, office.settings, faceless)
-    held_up = visit(identity(ada), live=False, zones=["porch", "step"])
+    held_up = visit(identity(ada, at=time.time() + 1), live=False, zones=["porch", "step"])
     with opened(browser, pipeline, at="visits") as page:
         expect(page.locator(".entry strong")).to_have_text(["Photo of Ada", "No face seen", "Stranger", "Discarded"])
         expect(page.locator(".entry small").first).to_contain_text("door · porch, step")

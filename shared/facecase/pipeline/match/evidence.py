@@ -4,6 +4,7 @@ import functools
 import math
 import statistics
 from dataclasses import dataclass
+from itertools import takewhile
 
 from msgspec.structs import replace
 
@@ -59,7 +60,7 @@ class Evidence:
     def __init__(self, judge: Judge) -> None:
         self.looks: list[MatchedLook] = []
         self.occlusion: Occlusion | None = None
-        """What is hidden. It changes only when two looks in a row agree."""
+        """What is hidden. It changes only when two or more looks in a row agree."""
         self._judge = judge
         self._average: Description | None = None
 
@@ -86,8 +87,14 @@ class Evidence:
         if len(self.looks) > _KEPT:
             self.looks.pop(next((at for at, old in enumerate(self.looks[:-2]) if old.reason), 0))
         counted = self.usable or self.looks
-        if self.occlusion is None or len({tuple(each.retrieval.occlusion.hidden) for each in counted[-2:]}) == 1:
-            self.occlusion = counted[-1].retrieval.occlusion
+        latest = counted[-1].retrieval.occlusion
+        # A cover that seems to shrink but stay is more often misjudged than moved, so that takes every look to agree.
+        shrinks = self.occlusion is not None and set() < set(latest.hidden) < set(self.occlusion.hidden)
+        agreeing = sum(
+            1 for _ in takewhile(lambda each: each.retrieval.occlusion.hidden == latest.hidden, counted[::-1])
+        )
+        if self.occlusion is None or agreeing >= (_KEPT if shrinks else min(2, len(counted))):
+            self.occlusion = latest
         self._average = self._judge.average([each.description for each in counted], _weights(counted))
 
     def hidden_parts_differ(self) -> bool:
