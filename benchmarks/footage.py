@@ -11,7 +11,7 @@ import av
 import cv2
 import numpy as np
 
-from facecase.synthetic import scenes
+from facecase.synthetic import filming
 from facecase_services.demo.clip import write_clip
 
 Frames = Iterator[np.ndarray]
@@ -63,10 +63,10 @@ class Footage:
         """A tiny frame, which is cheap to play at many times its pace, with a visit every six seconds."""
         photos = sorted((self._data / "faces/probes/bare").glob("*/*.jpg"))[:40]
         appearances = [
-            scenes.Appearance(cv2.resize(cv2.imread(str(photo)), (140, 140)), 6 * turn, 6 * turn + 1, (160, 90))
+            filming.Appearance(cv2.resize(cv2.imread(str(photo)), (140, 140)), 6 * turn, 6 * turn + 1, (160, 90))
             for turn, photo in enumerate(photos)
         ]
-        return scenes.frames(scenes.backdrop(320, 180), appearances, 240, 6)
+        return filming.frames(filming.backdrop(320, 180), appearances, 240, 6)
 
     def _crowd(self, faces: int, side: int) -> Frames:
         """Always `faces` people in view, each staying four seconds."""
@@ -78,8 +78,8 @@ class Footage:
             x, y = (place % columns + 0.5) * 1920 / columns, (place // columns + 0.5) * 1080 / rows
             for start in np.arange(-4 * place / faces, 16, 4):
                 image = cv2.resize(cv2.imread(str(next(photos)))[25:-25, 25:-25], (side, side))
-                appearances.append(scenes.Appearance(image, start, start + 4, (round(x), round(y)), side / 12))
-        return scenes.frames(scenes.backdrop(1920, 1080), appearances, 16, 25)
+                appearances.append(filming.Appearance(image, start, start + 4, (round(x), round(y)), side / 12))
+        return filming.frames(filming.backdrop(1920, 1080), appearances, 16, 25)
 
 
 def _repeated(clip: Path, path: Path, times: int) -> Path:

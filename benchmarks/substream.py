@@ -14,7 +14,7 @@ from benchmarks.timing import parser, print_table
 from facecase import Client
 from facecase.settings.added import save_cameras
 from facecase.settings.pipeline import Camera
-from facecase.synthetic import scenes
+from facecase.synthetic import filming
 from facecase.synthetic.portraits import portrait
 from facecase_services.demo import KNOWN
 from facecase_services.demo.clip import write_clip
@@ -29,8 +29,8 @@ _SUBSTREAM = {"b": "512k", "maxrate": "512k", "bufsize": "512k", "sc_threshold":
 def clip(work: Path, height: int, options: dict[str, str]) -> Path:
     """Two groups of an empty room, then three in which someone stays for five seconds."""
     if not (path := work / f"visitor-{height}.mkv").exists():
-        visitor = scenes.Appearance(cv2.resize(portrait(KNOWN), None, fx=0.8, fy=0.8), 4.7, 9.7, (1100, 500))
-        frames = noisy(scenes.frames(scenes.backdrop(1920, 1080), [visitor], 10, RATE))
+        visitor = filming.Appearance(cv2.resize(portrait(KNOWN), None, fx=0.8, fy=0.8), 4.7, 9.7, (1100, 500))
+        frames = noisy(filming.frames(filming.backdrop(1920, 1080), [visitor], 10, RATE))
         shrunk = (cv2.resize(each, (height * 16 // 9, height), interpolation=cv2.INTER_AREA) for each in frames)
         write_clip(work / "draft.mkv", shrunk, RATE, **options).replace(path)
     return path

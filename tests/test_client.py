@@ -4,6 +4,7 @@ import signal
 import subprocess
 import sys
 import threading
+from datetime import UTC, datetime, timedelta
 
 import cv2
 import pytest
@@ -185,3 +186,10 @@ def test_closing_the_client_ends_a_waiting_reader(client, caplog):
     client.close()
     reader.join(60)
     assert (reader.is_alive(), len(heard), caplog.text) == (False, 1, "")
+
+
+def test_events_can_start_from_a_datetime(client):
+    store(client, 1)
+    now = datetime.now(UTC)
+    for hours, expected in ((-1, [1]), (1, [])):
+        assert [each.seq for each in client.events(now + timedelta(hours=hours), follow=False)] == expected

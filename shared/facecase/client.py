@@ -5,6 +5,7 @@ import functools
 import re
 import threading
 from collections.abc import Iterable, Iterator
+from datetime import date
 from pathlib import Path
 from typing import IO, Self
 
@@ -90,14 +91,21 @@ class Client:
         self._stack.close()
 
     def events(
-        self, since: str | None = None, *, follow: bool = True, timeout: float | None = None, alerts: bool = False
+        self,
+        since: str | date | None = None,
+        *,
+        follow: bool = True,
+        timeout: float | None = None,
+        alerts: bool = False,
     ) -> EventStream:
         """Each event after `since` once, in its camera's order: from now, or from an event's id, a time or "0".
 
         It ends after `timeout` seconds without one or, unless `follow`, with the last that is stored.
         `alerts` adds those that rules raise. Read it with `for` or `async for`. Closing the client ends it.
         """
-        subscription = Subscription(self.base, self.settings, since, alerts, self._closed)
+        subscription = Subscription(
+            self.base, self.settings, None if since is None else str(since), alerts, self._closed
+        )
         return EventStream(subscription.follow(timeout) if follow else subscription.stored())
 
     def enroll(

@@ -16,7 +16,7 @@ from facecase.evaluation.trials import Trials, try_method
 from facecase.methods import scores
 from facecase.synthetic import covers
 from facecase.synthetic.portraits import NAMES, portrait
-from facecase_services.cli import evaluate
+from facecase_services.cli.setup import evaluate
 from tests.evaluation.test_splits import YALE
 
 

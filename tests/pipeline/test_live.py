@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from facecase.cases.base import open_base
 from facecase.reviews import records as reviews
 from facecase.store import keys
-from facecase.synthetic import scenes
+from facecase.synthetic import filming
 from facecase.visits import replay
 from facecase_services.demo.clip import write_clip
 from facecase_services.demo.rtsp import Recording, RtspServer
@@ -19,9 +19,9 @@ from tests.support.waiting import eventually
 
 
 def test_two_hosts_learn_from_one_review_and_forget_a_face_that_is_still_in_view(settings, own_server, cli, tmp_path):
-    standing = scenes.Appearance(photo(GRACE, 0.6), -60, 60, (160, 120))
+    standing = filming.Appearance(photo(GRACE, 0.6), -60, 60, (160, 120))
     clip = write_clip(
-        tmp_path / "standing.mkv", scenes.frames(scenes.backdrop(320, 240), [standing], 1, 10), 10, "h264"
+        tmp_path / "standing.mkv", filming.frames(filming.backdrop(320, 240), [standing], 1, 10), 10, "h264"
     )
     server = own_server("--appendonly", "yes", "--rdbcompression", "no")
     shared = "--redis", server.url

@@ -14,7 +14,7 @@ import pytest
 import zmq
 
 from facecase import Client
-from facecase.synthetic import scenes
+from facecase.synthetic import filming
 from facecase.synthetic.portraits import portrait
 from facecase_services.demo import KNOWN, STRANGER
 from facecase_services.demo.clip import write_clip
@@ -64,7 +64,7 @@ def test_events_reach_zeromq_redis_and_standard_output_alike(enrolled, recording
 
 @pytest.mark.parametrize("method", ["lbp", "eyestrip"])
 def test_the_papers_methods_name_people_over_rtsp_without_models_or_enrolling_again(enrolled, tmp_path, method):
-    cast = [scenes.Appearance(portrait(name), 0.5, 2.5, (x, 180)) for name, x in ((KNOWN, 160), (STRANGER, 480))]
+    cast = [filming.Appearance(portrait(name), 0.5, 2.5, (x, 180)) for name, x in ((KNOWN, 160), (STRANGER, 480))]
     clip, env = film(tmp_path / "two.mkv", 4, *cast), {"FACECASE_MODELS": str(tmp_path)}
     with (
         RtspServer(Recording.of(clip), 99) as camera,
@@ -77,8 +77,8 @@ def test_the_papers_methods_name_people_over_rtsp_without_models_or_enrolling_ag
 def test_a_face_in_view_for_half_a_second_is_found_at_the_smallest_size_and_any_phase(enrolled, tmp_path):
     starts = [1 + 2.04 * turn for turn in range(5)]
     for (width, height), face in (((1920, 1080), 48), ((960, 540), 24)):
-        cast = [scenes.Appearance(photo(scale=face / 90), start, start + 0.5, (300, 200), 4) for start in starts]
-        film(tmp_path / f"{face}.mkv", 11, *cast, background=scenes.backdrop(width, height), rate=25)
+        cast = [filming.Appearance(photo(scale=face / 90), start, start + 0.5, (300, 200), 4) for start in starts]
+        film(tmp_path / f"{face}.mkv", 11, *cast, background=filming.backdrop(width, height), rate=25)
     run = watch(enrolled, f"full={tmp_path / '48.mkv'}", f"half={tmp_path / '24.mkv'}")
     for camera in ("full", "half"):
         assert [each["media_time"] for each in run.seen("left", camera=camera)] == pytest.approx(
@@ -88,14 +88,14 @@ def test_a_face_in_view_for_half_a_second_is_found_at_the_smallest_size_and_any_
 
 @pytest.mark.parametrize("bits", ["100k", "1M"])
 def test_a_constant_bit_rate_hides_no_visit_between_key_frames(enrolled, tmp_path, bits):
-    cast = [scenes.Appearance(photo(scale=0.3), at, at + 0.5, (320, 180), sway=0) for at in (2.7, 7.1, 11.3)]
+    cast = [filming.Appearance(photo(scale=0.3), at, at + 0.5, (320, 180), sway=0) for at in (2.7, 7.1, 11.3)]
     steady = {"b": bits, "minrate": bits, "maxrate": bits, "bufsize": bits, "nal-hrd": "cbr"}
-    clip = write_clip(tmp_path / "steady.mkv", scenes.frames(ROOM, cast, 14, 25), 25, **steady)
+    clip = write_clip(tmp_path / "steady.mkv", filming.frames(ROOM, cast, 14, 25), 25, **steady)
     assert len(watch(enrolled, clip).seen("left")) == 3
 
 
 def test_someone_who_stands_still_is_one_visit(enrolled, tmp_path):
-    run = watch(enrolled, film(tmp_path / "still.mkv", 50, scenes.Appearance(photo(), 1, 41, (320, 180), sway=0)))
+    run = watch(enrolled, film(tmp_path / "still.mkv", 50, filming.Appearance(photo(), 1, 41, (320, 180), sway=0)))
     assert [(each["type"], each["person"]) for each in run.events[1:-1]] == [("identity", KNOWN), ("left", KNOWN)]
     assert run.seen("left")[0]["duration"] == pytest.approx(40, abs=0.4)
 
@@ -103,7 +103,7 @@ def test_someone_who_stands_still_is_one_visit(enrolled, tmp_path):
 @pytest.mark.parametrize("gap", [0, 0.6])
 def test_whoever_takes_someones_place_is_another_visit(enrolled, tmp_path, gap):
     turns = ((KNOWN, 0), (STRANGER, 3), (KNOWN, 6))
-    cast = [scenes.Appearance(photo(name), at, at + 3 - gap, (320, 180), sway=0) for name, at in turns]
+    cast = [filming.Appearance(photo(name), at, at + 3 - gap, (320, 180), sway=0) for name, at in turns]
     run = watch(enrolled, film(tmp_path / "swap.mkv", 10, *cast))
     identities = [(each["person"], each["media_time"] // 1) for each in run.seen("identity")]
     assert identities == [(KNOWN, 0), (None, 3), (KNOWN, 6)]
@@ -112,15 +112,15 @@ def test_whoever_takes_someones_place_is_another_visit(enrolled, tmp_path, gap):
 
 @pytest.mark.parametrize(("codec", "rate"), [("mjpeg", 5), ("h264", 2)])
 def test_a_slow_camera_misses_no_short_visit(enrolled, tmp_path, codec, rate):
-    cast = [scenes.Appearance(photo(), 1 + 2.6 * turn, 1.5 + 2.6 * turn, (320, 180), 4) for turn in range(5)]
-    clip = write_clip(tmp_path / "slow.mkv", scenes.frames(ROOM, cast, 14, rate), rate, codec)
+    cast = [filming.Appearance(photo(), 1 + 2.6 * turn, 1.5 + 2.6 * turn, (320, 180), 4) for turn in range(5)]
+    clip = write_clip(tmp_path / "slow.mkv", filming.frames(ROOM, cast, 14, rate), rate, codec)
     assert [each["person"] for each in watch(enrolled, clip).seen("left")] == [KNOWN] * 5
 
 
 def test_thirty_faces_in_a_frame_are_thirty_visits_and_one_name(enrolled, tmp_path):
     places = [(80 + 160 * column, 90 + 180 * row) for column in range(10) for row in range(3)]
-    cast = [scenes.Appearance(photo(scale=0.55), 0.5, 3, place, 5) for place in places]
-    run = watch(enrolled, film(tmp_path / "crowd.mkv", 3, *cast, background=scenes.backdrop(1600, 540)))
+    cast = [filming.Appearance(photo(scale=0.55), 0.5, 3, place, 5) for place in places]
+    run = watch(enrolled, film(tmp_path / "crowd.mkv", 3, *cast, background=filming.backdrop(1600, 540)))
     assert Counter(each["person"] for each in run.seen("left")) == {KNOWN: 1, None: 29}
 
 
@@ -151,7 +151,7 @@ def test_a_damaged_list_of_added_cameras_stops_no_other(enrolled, recording):
 
 
 def test_someone_enrolled_while_in_view_is_named(settings, tmp_path):
-    clip = film(tmp_path / "still.mkv", 2, scenes.Appearance(photo(), 0, 2, (320, 180), sway=0))
+    clip = film(tmp_path / "still.mkv", 2, filming.Appearance(photo(), 0, 2, (320, 180), sway=0))
     with RtspServer(Recording.of(clip), 999) as camera, Running(settings.data, camera.url) as run:
         unknown = run.wait_for("identity", status="unknown")
         with Client(settings.data) as client:
@@ -161,7 +161,7 @@ def test_someone_enrolled_while_in_view_is_named(settings, tmp_path):
 
 
 def test_only_faces_in_a_zone_count(enrolled, tmp_path):
-    cast = [scenes.Appearance(photo(name), 0, 2, (x, 180)) for name, x in ((KNOWN, 160), (STRANGER, 480))]
+    cast = [filming.Appearance(photo(name), 0, 2, (x, 180)) for name, x in ((KNOWN, 160), (STRANGER, 480))]
     config, clip = tmp_path / "site.toml", film(tmp_path / "two.mkv", 2, *cast)
     config.write_text(f'[cameras.door]\nurl = "{clip}"\nzones = [[[0, 0], [0.5, 0], [0.5, 1], [0, 1]]]')
     assert [each["person"] for each in watch(enrolled, "--config", config).seen("identity")] == [KNOWN]

@@ -6,14 +6,14 @@ import cv2
 import pytest
 
 from facecase import Client
-from facecase.synthetic import scenes
+from facecase.synthetic import filming
 from facecase.synthetic.portraits import portrait
 from facecase_services.demo import KNOWN
 from facecase_services.demo.clip import write_clip
 from facecase_services.demo.rtsp import Recording
 
 RATE = 15
-ROOM = scenes.backdrop(640, 360)
+ROOM = filming.backdrop(640, 360)
 
 
 def photo(name=KNOWN, scale=1.0):
@@ -21,13 +21,13 @@ def photo(name=KNOWN, scale=1.0):
 
 
 def film(path, seconds, *appearances, background=ROOM, rate=RATE):
-    return write_clip(path, scenes.frames(background, appearances, seconds, rate), rate)
+    return write_clip(path, filming.frames(background, appearances, seconds, rate), rate)
 
 
 def visit(size=(640, 360), seconds=3.0, name=KNOWN, start=0.4, end=1.6):
     """The frames of one short visit."""
-    appearance = scenes.Appearance(photo(name, min(size) / 450), start, end, (size[0] // 2, size[1] // 2))
-    return scenes.frames(scenes.backdrop(*size), [appearance], seconds, RATE)
+    appearance = filming.Appearance(photo(name, min(size) / 450), start, end, (size[0] // 2, size[1] // 2))
+    return filming.frames(filming.backdrop(*size), [appearance], seconds, RATE)
 
 
 @pytest.fixture(scope="session")

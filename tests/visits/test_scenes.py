@@ -14,7 +14,7 @@ from facecase import Client
 from facecase.cases.base import open_base
 from facecase.pipeline.match.maintenance import Maintenance
 from facecase.settings.retention import Retention
-from facecase.synthetic import scenes
+from facecase.synthetic import filming
 from facecase.synthetic.portraits import portrait
 from facecase.visits.scenes import Caption, Filing, SceneFolder
 from facecase_services.demo.clip import write_clip
@@ -46,8 +46,8 @@ def test_forgetting_takes_every_scene_and_clip_that_shows_the_person_and_no_othe
     """Eileen comes alone, then with Grace, and then Grace comes alone."""
     eileen, grace = photo(EILEEN, 0.8), photo(GRACE, 0.8)
     cast = [(eileen, 3, 4.5, 320), (eileen, 11, 12.5, 160), (grace, 11, 12.5, 480), (grace, 19, 20.5, 320)]
-    appearances = [scenes.Appearance(image, start, end, (x, 180)) for image, start, end, x in cast]
-    clip = write_clip(tmp_path / "door.mp4", scenes.frames(ROOM, appearances, 24, RATE), RATE, tune="film", bf="2")
+    appearances = [filming.Appearance(image, start, end, (x, 180)) for image, start, end, x in cast]
+    clip = write_clip(tmp_path / "door.mp4", filming.frames(ROOM, appearances, 24, RATE), RATE, tune="film", bf="2")
     with Client(settings.data) as client:
         client.enroll_all((name, portrait(name)) for name in (EILEEN, GRACE))
     with Running(settings.data, *with_clips(tmp_path, clip)) as run:

@@ -153,6 +153,6 @@ def test_a_silent_host_is_shown_until_its_cameras_are_taken_over(settings):
 
 
 def test_neither_the_web_process_nor_the_help_loads_opencv_or_ffmpeg():
-    imports = "import sys, facecase_services.web.server, facecase_services.cli.discover; print(*sys.modules)"
+    imports = "import sys, facecase_services.web.server, facecase_services.cli.watching.discover; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", imports], capture_output=True, text=True, check=True).stdout.split()
     assert "fastapi" in loaded and not {"cv2", "av", "zeep"} & set(loaded)

@@ -17,7 +17,7 @@ from facecase.networks import models
 from facecase.settings import Settings
 from facecase.settings.links import Links
 from facecase.settings.pipeline import Camera
-from facecase.synthetic import scenes
+from facecase.synthetic import filming
 from facecase.synthetic.covers import cover
 from facecase.synthetic.portraits import portrait
 from facecase.vision.photos import read_photo
@@ -76,8 +76,8 @@ def _film(path: Path, examiner: Examiner) -> Path:
         if masked:
             landmarks = examiner.faces(read_photo(image))[0].detection.landmarks
             image = cover(image, landmarks, "mask", np.random.default_rng(_MASK_SEED))[0]
-        appearances.append(scenes.Appearance(image, 1 + 4 * turn, 3.2 + 4 * turn, (240 + 160 * (turn % 2), 200)))
-    return write_clip(path, scenes.frames(scenes.backdrop(640, 360), appearances, 13, _RATE), _RATE)
+        appearances.append(filming.Appearance(image, 1 + 4 * turn, 3.2 + 4 * turn, (240 + 160 * (turn % 2), 200)))
+    return write_clip(path, filming.frames(filming.backdrop(640, 360), appearances, 13, _RATE), _RATE)
 
 
 def _page_line(settings: Settings) -> str:

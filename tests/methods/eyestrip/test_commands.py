@@ -5,7 +5,7 @@ import cv2
 import numpy as np
 import pytest
 
-from facecase.synthetic import scenes
+from facecase.synthetic import filming
 from facecase.synthetic.covers import cover
 from facecase.synthetic.portraits import NAMES, portrait
 from facecase.vision.finding import find_faces
@@ -32,7 +32,9 @@ def test_it_names_over_rtsp_with_no_model_files(cli, settings, offline, tmp_path
     pictures, cameras = {"bare": bare, "masked": masked, "stranger": portrait(STRANGER)}, []
     with ExitStack() as stack:
         for name, picture in pictures.items():
-            frames = scenes.frames(scenes.backdrop(480, 360), [scenes.Appearance(picture, 0.4, 3, (240, 180))], 5, 10)
+            frames = filming.frames(
+                filming.backdrop(480, 360), [filming.Appearance(picture, 0.4, 3, (240, 180))], 5, 10
+            )
             recording = Recording.of(write_clip(tmp_path / f"{name}.mkv", frames, 10))
             cameras.append(f"{name}={stack.enter_context(RtspServer(recording, 99)).url}")
         run = stack.enter_context(Running(settings.data, *cameras, env=offline)).ready()

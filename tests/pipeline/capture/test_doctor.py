@@ -5,7 +5,7 @@ import numpy as np
 
 from facecase.cases.base import open_base
 from facecase.methods.examiner import Examiner
-from facecase.synthetic import scenes
+from facecase.synthetic import filming
 from facecase.vision.photos import read_photo
 from facecase_services.demo.clip import write_clip
 from facecase_services.demo.rtsp import Recording, RtspServer
@@ -15,7 +15,7 @@ from tests.support.waiting import free_port
 
 
 def clip(path, image=None):
-    cast = [] if image is None else [scenes.Appearance(image, 0, 2, (320, 180))]
+    cast = [] if image is None else [filming.Appearance(image, 0, 2, (320, 180))]
     return film(path, 2, *cast)
 
 
@@ -65,7 +65,7 @@ def test_a_damaged_list_of_added_cameras_hides_no_other(cli, settings, tmp_path)
 
 
 def test_it_says_how_to_turn_a_camera_and_judges_the_visits_that_it_has_had(cli, settings, tmp_path):
-    frames = scenes.frames(ROOM, [scenes.Appearance(photo(), 0, 3, (320, 180))], 3, RATE)
+    frames = filming.frames(ROOM, [filming.Appearance(photo(), 0, 3, (320, 180))], 3, RATE)
     sideways = write_clip(tmp_path / "a.mkv", (np.rot90(frame).copy() for frame in frames), RATE)
     face = Examiner(settings).faces(read_photo(photo() // 4))[0].face
     with open_base(settings) as base:

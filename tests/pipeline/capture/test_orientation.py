@@ -17,7 +17,7 @@ from facecase.pipeline.views import FrameCounts
 from facecase.pipeline.wire import Feedback
 from facecase.settings import Settings
 from facecase.settings.pipeline import Camera
-from facecase.synthetic import scenes
+from facecase.synthetic import filming
 from facecase.vision.detector import load_detector
 from facecase.vision.orientation import Orientation
 from facecase.vision.picture import Picture
@@ -111,7 +111,7 @@ def test_a_picture_that_lies_sideways_turns_no_camera(detector, tmp_path):
     room, poster = ROOM.copy(), cv2.rotate(photo(scale=0.5), cv2.ROTATE_90_CLOCKWISE)
     room[40 : 40 + poster.shape[0], 200 : 200 + poster.shape[1]] = poster
     noise = np.random.default_rng(0).integers(0, 255, (12, 12, 3), np.uint8)
-    passing = scenes.Appearance(cv2.resize(noise, (300, 120)), 0, 6, (280, 270))
+    passing = filming.Appearance(cv2.resize(noise, (300, 120)), 0, 6, (280, 270))
     pictures = list(samples(film(tmp_path / "poster.mkv", 6, passing, background=room)))
     gate, check = Gate(Camera("clip")), OrientationCheck(detector)
     for time, picture in pictures:

@@ -1,6 +1,7 @@
 """`FaceSearch` behind a gate, with the real networks, on frames made here."""
 
 from collections import Counter
+from types import SimpleNamespace
 
 import cv2
 import numpy as np
@@ -14,7 +15,7 @@ from facecase.pipeline.detect.search import FaceSearch
 from facecase.pipeline.views import FrameCounts
 from facecase.settings import Settings
 from facecase.settings.pipeline import Camera
-from facecase.synthetic import scenes
+from facecase.synthetic import filming
 from facecase.synthetic.portraits import NAMES
 from facecase.tracking.scope import Scope
 from facecase.vision.bodies import BodyDetector
@@ -71,7 +72,7 @@ def networks(models):
 
 
 def filmed(seconds, *appearances):
-    return ((number / RATE, frame) for number, frame in enumerate(scenes.frames(ROOM, appearances, seconds, RATE)))
+    return ((number / RATE, frame) for number, frame in enumerate(filming.frames(ROOM, appearances, seconds, RATE)))
 
 
 def test_a_still_camera_runs_no_network_but_for_one_search_a_minute(networks):
@@ -82,7 +83,7 @@ def test_a_still_camera_runs_no_network_but_for_one_search_a_minute(networks):
 
 
 def test_a_face_is_one_track_with_a_few_looks_and_checks_and_ends_when_it_goes(networks):
-    watch = Watch(networks).play(filmed(6, scenes.Appearance(photo(scale=0.6), 0.5, 3.5, (320, 180))))
+    watch = Watch(networks).play(filmed(6, filming.Appearance(photo(scale=0.6), 0.5, 3.5, (320, 180))))
     (looks,) = watch.looks().values()
     assert 2 <= looks <= 4 and 1 <= watch.calls["photos"] <= 6
     time, last = watch.states[-1]
@@ -91,7 +92,7 @@ def test_a_face_is_one_track_with_a_few_looks_and_checks_and_ends_when_it_goes(n
 
 
 def test_a_settled_face_is_followed_with_fewer_searches_and_as_closely(networks):
-    visitor = scenes.Appearance(photo(scale=0.6), 0, 8, (320, 180), sway=60)
+    visitor = filming.Appearance(photo(scale=0.6), 0, 8, (320, 180), sway=60)
     searched, followed = (Watch(networks, settles=settles).play(filmed(8, visitor)) for settles in (False, True))
     assert followed.calls["faces"] < 0.8 * searched.calls["faces"] and len(followed.looks()) == 1
     offsets = [state.box[0] - 60 * np.sin(2 * time) for time, state in followed.states]
@@ -101,8 +102,8 @@ def test_a_settled_face_is_followed_with_fewer_searches_and_as_closely(networks)
 @pytest.mark.parametrize("others", [0, 1, 3])
 @pytest.mark.parametrize("start", [2.0, 2.12, 2.24, 2.36])
 def test_a_face_in_view_for_half_a_second_gets_its_looks_beside_others_too(networks, others, start):
-    staying = [scenes.Appearance(photo(scale=0.3), 0, 3, (320 - 90 * place, 180)) for place in range(others)]
-    passing = scenes.Appearance(photo(NAMES[1], 0.3), start, start + 0.5, (410, 180))
+    staying = [filming.Appearance(photo(scale=0.3), 0, 3, (320 - 90 * place, 180)) for place in range(others)]
+    passing = filming.Appearance(photo(NAMES[1], 0.3), start, start + 0.5, (410, 180))
     looks = Watch(networks, settles=True).play(filmed(3, *staying, passing)).looks()
     assert len(looks) == others + 1 and min(looks.values()) >= 2
 
@@ -123,3 +124,10 @@ def test_a_searched_box_outside_the_regions_is_refused():
     frame.searched = [(50, 50, 100, 100)]
     with pytest.raises(wire.framing.BadMessage, match="outside"):
         wire.decode(wire.encode(frame), wire.Frame)
+
+
+def test_a_motionless_face_in_doubt_gets_its_verdict_and_is_then_left_alone(networks):
+    poster = filming.Appearance(photo(scale=0.6), 0, 9, (320, 180), sway=0)
+    watch = Watch(networks | {"photos": SimpleNamespace(chance_live=lambda *_: 0.05)}).play(filmed(3, poster))
+    assert next(time for time, state in watch.states if state.live is False) < 1
+    assert watch._feedback.shown == []

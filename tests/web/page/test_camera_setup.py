@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 from facecase.settings.added import added_cameras
-from facecase.synthetic import scenes
+from facecase.synthetic import filming
 from facecase_services.demo import KNOWN
 from facecase_services.web.address import sign_in_link
 from facecase_services.web.tokens import Tokens
@@ -22,7 +22,7 @@ from tests.support.stored import jpeg
 
 def test_a_camera_is_found_and_names_someone_with_only_its_password_typed(browser, program, settings, tmp_path):
     """facecase and its browser are on one host of a network of their own, and the camera on the other."""
-    clip = film(tmp_path / "visit.mkv", 5, scenes.Appearance(photo(), 0.5, 3.5, (320, 180)))
+    clip = film(tmp_path / "visit.mkv", 5, filming.Appearance(photo(), 0.5, 3.5, (320, 180)))
     (portrait := tmp_path / f"{KNOWN}.jpg").write_bytes(jpeg(KNOWN))
     with lan(program("ip")) as (here, there), camera_on(there, "s3cret!", clip) as url:
         (chromium := tmp_path / "chromium").write_text(

@@ -2,7 +2,7 @@ import re
 
 from playwright.sync_api import expect
 
-from facecase.synthetic import scenes
+from facecase.synthetic import filming
 from facecase.synthetic.portraits import NAMES
 from facecase_services.demo.rtsp import Recording, RtspServer
 from tests.support.browser import button, drop, opened, press
@@ -15,7 +15,7 @@ MARKUP = '<script>alert(1)</script><img src="x"> Zoë'
 
 
 def test_a_first_run_from_an_unknown_visit_through_review_to_a_named_one(browser, settings, tmp_path):
-    clip = film(tmp_path / "visit.mkv", 6, scenes.Appearance(photo(EILEEN), 0.5, 3, (320, 180)))
+    clip = film(tmp_path / "visit.mkv", 6, filming.Appearance(photo(EILEEN), 0.5, 3, (320, 180)))
     with (
         RtspServer(Recording.of(clip), laps=1000) as camera,
         serving(settings) as served,

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from facecase import Client
 from facecase.settings import Settings
-from facecase.synthetic import scenes
+from facecase.synthetic import filming
 from facecase.synthetic.portraits import NAMES, portrait
 from facecase_services.demo.rtsp import Recording, Session
 from tests.support.browser import PHONE, button, check_screen, opened
@@ -32,7 +32,7 @@ class Pausing(Session):
 @pytest.fixture(scope="module")
 def camera(tmp_path_factory):
     """Someone stands in front of it all the time."""
-    standing = scenes.Appearance(photo(GRACE), 0, 2, (320, 180))
+    standing = filming.Appearance(photo(GRACE), 0, 2, (320, 180))
     clip = film(tmp_path_factory.mktemp("standing") / "standing.mkv", 2, standing, rate=5)
     _flowing.set()
     with RtspCamera(Recording.of(clip), laps=100_000, session=Pausing) as serving_camera:

@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from facecase.synthetic import scenes
+from facecase.synthetic import filming
 from tests.support.browser import check_screen, opened
 from tests.support.footage import film, photo
 from tests.support.running import Running
@@ -8,7 +8,7 @@ from tests.support.serving import serving
 
 
 def test_a_visit_shows_its_scene_with_the_box_and_plays_its_clip(browser, settings, tmp_path):
-    clip = film(tmp_path / "door.mp4", 4, scenes.Appearance(photo(scale=0.8), 1, 2.5, (440, 180)))
+    clip = film(tmp_path / "door.mp4", 4, filming.Appearance(photo(scale=0.8), 1, 2.5, (440, 180)))
     (config := tmp_path / "site.toml").write_text(f'[cameras.door]\nurl = "{clip}"\nclips = true')
     with Running(settings.data, "--config", config) as run:
         assert run.finish() == 0

@@ -43,7 +43,7 @@ class Liveness:
         return [fitted(centre(box), 1.4 * box[2], 1.4 * box[3], self._size)]
 
     def update(self, pictures: list[Picture], time: float) -> None:
-        if self._track.seen < time or not self._is_due(time):
+        if not self._is_due(time):  # a face that stands still is not detected again, and is checked where it was
             return
         face = self._track.spot.detection
         picture = next((each for each in pictures if holds(each.box, setting(face, self._size))), None)

@@ -11,8 +11,8 @@ from facecase.errors import Refused
 from facecase.names import printable
 from facecase.settings import Settings
 from facecase_services.cli.batch import face_option
-from facecase_services.cli.looking_back import counted, print_found
 from facecase_services.cli.options import json_option, method_option, with_settings
+from facecase_services.cli.watching.looking_back import counted, print_found
 
 if TYPE_CHECKING:
     from facecase.client import Client

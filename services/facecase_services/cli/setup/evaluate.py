@@ -71,7 +71,7 @@ def evaluate_command(
     facecase evaluate --protocol yale yalefaces --method eyestrip --plots plots
     """
     from facecase.evaluation.report import report
-    from facecase_services.cli.scorecard import scorecard
+    from facecase_services.cli.setup.scorecard import scorecard
 
     split, batch = _split(**sources), Batch()
     if plots:

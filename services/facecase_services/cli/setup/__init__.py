@@ -1,0 +1,1 @@
+"""Commands for models, keys, addresses and single processes."""

@@ -1,0 +1,1 @@
+"""Commands for cameras, recordings and their events."""
