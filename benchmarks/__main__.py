@@ -1,4 +1,4 @@
-"""Runs the speed benchmarks of docs/performance.md, each in a process of its own. It takes about half an hour."""
+"""Runs the speed benchmarks of docs/performance.md, each in a process of its own. It takes about an hour."""
 
 import subprocess
 import sys
@@ -9,6 +9,7 @@ NAMES = [
     "video",
     "live",
     "substream",
+    "scan",
     "photos",
     "enrolling",
     "cells_speed",
@@ -16,6 +17,7 @@ NAMES = [
     "eyestrip_speed",
     "case_base",
     "looking_back",
+    "hosts",
     "page",
 ]
 

@@ -1,5 +1,6 @@
 """Live 1080p cameras over RTSP: CPU when still, how many two cores can watch, the delay to an event, and memory."""
 
+import itertools
 import json
 import time
 from contextlib import ExitStack
@@ -32,7 +33,7 @@ def still_camera(site: Site, clip: Path, seconds: float = 20) -> tuple[float, fl
             return 1000 * decoding, 1000 * site.cpu_rate(seconds), 1000 * idle
 
 
-def many_cameras(site: Site, clip: Path, count: int, starts: list[float]) -> tuple[object, ...]:
+def many_cameras(site: Site, clip: Path, count: int, visits: list[dict]) -> tuple[object, ...]:
     """Each camera joins the clip at another point, and plays on for as long as it lasts."""
     recording = Recording.of(clip)
     keys = round(recording.seconds / 2)
@@ -46,21 +47,24 @@ def many_cameras(site: Site, clip: Path, count: int, starts: list[float]) -> tup
             began, cpu = time.time(), site.cpu_rate(recording.seconds)
             time.sleep(2)
             memory = site.memory()
-    delays, missed = [], 0
+    to_name, to_other, missed = [], [], 0
     for name, server in servers.items():
-        firsts = {}
+        tracks = {}
         for event in site.seen("identity", server.began, camera=name):
-            firsts.setdefault(event["track"], event["received"])
-        received = sorted(firsts.values())
-        for due in sorted(
-            server.began - shifts[name] + lap * recording.seconds + at for lap in range(3) for at in starts
-        ):
-            if (first := next((each for each in received if due < each < due + 3), None)) is not None:
-                received.remove(first)
-            if began < due < began + recording.seconds:
-                missed += first is None
-                delays += [] if first is None else [1000 * (first - due)]
-    return count, cpu, len(delays), missed, *np.percentile(delays, [50, 95]), sum(memory.values())
+            tracks.setdefault(event["track"], []).append(event)
+        for lap, visit in itertools.product(range(3), visits):
+            due = server.began - shifts[name] + lap * recording.seconds + visit["start"]
+            if not began < due < began + recording.seconds:
+                continue
+            theirs = (each for each in tracks.values() if due < each[0]["received"] < due + 4.5)
+            events = next((each for each in theirs if abs(each[0]["box"][0] - visit["x"]) < 400), [])
+            if named := [event for event in events if event["person"]]:
+                to_name.append(1000 * (named[0]["received"] - due))
+            elif events:
+                to_other.append(1000 * (events[0]["received"] - due))
+            missed += not events
+    delays = (*np.percentile(to_name, [50, 95]), *np.percentile(to_other, [50, 95]))
+    return count, cpu, len(to_name), len(to_other), missed, *delays, sum(memory.values())
 
 
 def _turned(recording: Recording, shift: float) -> Recording:
@@ -71,9 +75,7 @@ def _turned(recording: Recording, shift: float) -> Recording:
 def main() -> None:
     given = work_option(parser(__doc__)).parse_args()
     footage = Footage(given.data, given.work)
-    starts = [
-        visit["start"] for visit in json.loads((given.data / "video/doorway.json").read_text()) if visit["end"] < 28
-    ]
+    visits = [visit for visit in json.loads((given.data / "video/doorway.json").read_text()) if visit["end"] < 28]
     with gallery_folder(given.data) as folder:
         rows = []
         for _ in range(3):
@@ -94,8 +96,9 @@ def main() -> None:
         rows = []
         for name, count in (("doorway, live", 1), ("doorway, live", 16), ("doorway, live, noise", 8)):
             with Site(folder) as site:
-                rows.append((name, *many_cameras(site.ready(), footage.clip(name), count, starts)))
-        print_table(["clip", "cameras", "cores", "visits", "missed", "delay ms, median", "95th", "PSS MB"], rows)
+                rows.append((name, *many_cameras(site.ready(), footage.clip(name), count, visits)))
+        delays = ["to a name, ms", "95th", "to another answer, ms", "95th"]
+        print_table(["clip", "cameras", "cores", "named", "nameless", "missed", *delays, "PSS MB"], rows)
 
 
 if __name__ == "__main__":

@@ -27,7 +27,7 @@ def measure(clip: Path, copies: int, data: Path) -> list[object]:
         files = [shutil.copy(clip, Path(folder, f"{number}.mp4")) for number in range(copies)]
         began = time.perf_counter()
         with av.open(clip) as video:
-            video.streams.video[0].thread_count = 1
+            video.streams.video[0].codec_context.thread_count = 1
             length = max(frame.time for frame in video.decode(video=0))
         decoding = copies * (time.perf_counter() - began)
         scan, cores = timed("scan", folder, "--data", data)
