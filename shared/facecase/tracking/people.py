@@ -52,7 +52,7 @@ class PersonTrack:
 
     @property
     def has_sure_face(self) -> bool:
-        return self.face is not None and self.shows_face and self.face.spot.detection.confidence >= _SURELY_A_FACE
+        return self.face is not None and self.shows_face and self.face.latest.detection.confidence >= _SURELY_A_FACE
 
     @property
     def is_turned_away(self) -> bool:
@@ -99,7 +99,7 @@ class PersonTracker:
 
         A doubtful face by someone who stands alone gets no person of its own: it is their hair, or a fold of a shirt.
         """
-        found, most = face.spot.detection, _LOOSELY if searched else 1
+        found, most = face.latest.detection, _LOOSELY if searched else 1
         free = {each: each.body for each in self.people if each.body and _may_get_face(each, face)}
         fitting = [each for each, body in free.items() if _misfit(face, body.expected(time)) < most]
         if len(fitting) == 1:
@@ -121,7 +121,7 @@ class PersonTracker:
             return
         showing = [each for each in self.people if each.shows_face and (each.face_seen is not None or body.in_company)]
         faces = [each.face for each in showing if each.face and (each is person or not each.body)]
-        if any(overlap(face.spot.detection.pixel_box, body.body.box) > 0.5 for face in faces):
+        if any(overlap(face.latest.detection.pixel_box, body.body.box) > 0.5 for face in faces):
             person.faceless_since = None
         elif person.faceless_since is None:
             person.faceless_since = time
@@ -177,7 +177,7 @@ def _may_get_face(person: PersonTrack, face: Track) -> bool:
     if person.face and person.body and person.body.in_company:
         return False
     if person.shows_face:
-        return not person.has_sure_face and face.spot.detection.confidence >= _SURELY_A_FACE
+        return not person.has_sure_face and face.latest.detection.confidence >= _SURELY_A_FACE
     return person.is_turned_away
 
 
@@ -202,7 +202,7 @@ def _weigh_doubt(person: PersonTrack, time: float) -> None:
 
 def _misfit(face: Track, body: Box) -> float:
     """Under 1 where the face sits where this body's head is."""
-    left, top, width, height = face.spot.detection.box
+    left, top, width, height = face.latest.detection.box
     if width > 1.3 * body[2] or (width < 0.12 * body[2] and height < 0.09 * body[3]):
         return math.inf
     aside = abs(left + width / 2 - centre(body)[0]) / (0.42 * body[2])

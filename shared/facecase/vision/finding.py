@@ -67,12 +67,12 @@ def find_faces(photo: Photo, detector: Detector) -> list[Found]:
     confidence = _confidence(each.detection for each in found)
     if confidence >= detector.surely_upright:
         return found
-    glimpses = {
+    confidences = {
         degrees: _confidence(each for each, _ in _survey(photo.turned(degrees), detector, finely=False))
         for degrees in (90, 180, 270)
     }
-    degrees = max(glimpses, key=lambda each: glimpses[each])
-    if glimpses[degrees] <= confidence:
+    degrees = max(confidences, key=lambda each: confidences[each])
+    if confidences[degrees] <= confidence:
         return found
     upright = photo.turned(degrees)
     turned = _upright_faces(upright, detector)

@@ -32,7 +32,7 @@ def watch(models):
         track = Track(sample(*faces[0])[1], 0, 0, (0, 0), 0)
         looks, taken = Looks(track, detector, 24), {}
         for step, face in enumerate(faces):
-            region, track.spot = sample(*face)
+            region, track.latest = sample(*face)
             track.seen = step / 10
             taken[step / 10] = looks.take(region, step / 10, curious, settled)
         watch.looks = looks

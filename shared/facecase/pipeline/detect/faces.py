@@ -52,7 +52,7 @@ class FaceFinder:
         self._searches = [(then, box) for then, box in self._searches if time - then < _OCCUPIED_EVERY]
         found = []
         for region in pictures:
-            tracks = [track for track in self.tracks if common(track.spot.detection.pixel_box, region.box)]
+            tracks = [track for track in self.tracks if common(track.latest.detection.pixel_box, region.box)]
             present = [track for track in tracks if track.missed is None or time - track.missed < _OCCUPIED_EVERY]
             can_wait = not finely and settled.issuperset(present) and self._can_wait(region.box, tracks, bodies)
             faces = _followed(region, tracks, scope, time) if can_wait else None
@@ -65,8 +65,8 @@ class FaceFinder:
         def patch_at(box: Box) -> np.ndarray | None:
             return next((regions.patch(region, box) for region in pictures if shows(region, box, scope)), None)
 
-        spots = [TrackedDetection(face, regions.patch(region, face.pixel_box)) for region, face in found]
-        return dict(zip(self._tracker.update(time, spots, patch_at), (region for region, _ in found), strict=True))
+        detections = [TrackedDetection(face, regions.patch(region, face.pixel_box)) for region, face in found]
+        return dict(zip(self._tracker.update(time, detections, patch_at), (region for region, _ in found), strict=True))
 
     def _can_wait(self, region: Box, tracks: list[Track], bodies: list[Box]) -> bool:
         """Whether a region shows someone who is followed, and has just been searched or is only their arms or legs."""
@@ -86,7 +86,7 @@ class FaceFinder:
         if not finely and len(tracks) >= _CROWD:
             scope = replace(scope, min_face=scope.least_face * _LARGER_IN_A_CROWD)
         faces = regions.search(region, scope, detector, pixels)
-        for last in (track.spot.detection for track in tracks):
+        for last in (track.latest.detection for track in tracks):
             if not any(math.dist(last.centre, face.centre) < last.box[2] for face in faces):
                 width = max(detector.least_width, 0.75 * detector.best_width)
                 if (again := regions.find_again(region, last, detector, width)) and scope.includes(*again.centre):
@@ -104,7 +104,7 @@ def _followed(region: Picture, tracks: list[Track], scope: Scope, time: float) -
     faces = []
     for track in tracks:
         if track.missed is None:
-            face = regions.follow(region, track.spot, track.shift(time))
+            face = regions.follow(region, track.latest, track.shift(time))
             if face is None or not scope.includes(*face.centre):
                 return None
             faces.append(face)

@@ -26,26 +26,26 @@ class Liveness:
         self._track, self._check, self._size = track, check, size
         self._chances: list[float] = []
         self._checked = -math.inf
-        self._patch = track.spot.patch
+        self._patch = track.latest.patch
         self._due = False
 
     def looked(self, time: float) -> None:
         """A look can change the visit's name, so a check that is old, or was of another picture, is redone."""
         track = self._track
-        changed = track.returned > self._checked or self._patch @ track.spot.patch < 0.55
+        changed = track.returned > self._checked or self._patch @ track.latest.patch < 0.55
         self._due |= bool(changed) or time - self._checked > _AGAIN_AFTER
 
     def shown(self, time: float) -> list[Box]:
         """What the next check needs to see, with room for the face to move."""
         if not self._is_due(time + 0.1):
             return []
-        box = setting(self._track.spot.detection, self._size)
+        box = setting(self._track.latest.detection, self._size)
         return [fitted(centre(box), 1.4 * box[2], 1.4 * box[3], self._size)]
 
     def update(self, pictures: list[Picture], time: float) -> None:
         if not self._is_due(time):  # a face that stands still is not detected again, and is checked where it was
             return
-        face = self._track.spot.detection
+        face = self._track.latest.detection
         picture = next((each for each in pictures if holds(each.box, setting(face, self._size))), None)
         if picture is None:
             return
@@ -54,13 +54,15 @@ class Liveness:
             return picture.part(box).bgr(scale)
 
         chance = self._check.chance_live(face, self._size, pixels)
-        self._checked, self._patch, self._due = time, self._track.spot.patch, False
+        self._checked, self._patch, self._due = time, self._track.latest.patch, False
         if chance is not None:
             self._add(chance)
 
     def _is_due(self, time: float) -> bool:
         rested = self.live is None or time - self._checked >= _PAUSE
-        return self._due and rested and self._track.missed is None and can_judge(self._track.spot.detection, self._size)
+        return (
+            self._due and rested and self._track.missed is None and can_judge(self._track.latest.detection, self._size)
+        )
 
     def _add(self, chance: float) -> None:
         """One plain frame gives a verdict. A doubtful one, or one that disagrees, calls for the median of three."""

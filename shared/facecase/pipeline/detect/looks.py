@@ -45,7 +45,7 @@ class Looks:
         """From which the face is measured as coming nearer."""
         self._fit = 0
         """How many looks were fit to name."""
-        self._best, self._height = 0.0, track.spot.detection.box[3]
+        self._best, self._height = 0.0, track.latest.detection.box[3]
         self._tried = -math.inf
         self._patch: np.ndarray | None = None
         self._changed = False
@@ -63,12 +63,14 @@ class Looks:
 
     def take(self, region: Picture, time: float, curious: bool, settled: bool = False) -> Look | None:
         """A look at the face that the track has just found in `region`, if one is due."""
-        spot, young = self._track.spot, self._is_young(time, curious)
-        width, height = spot.detection.box[2:]
+        detected, young = self._track.latest, self._is_young(time, curious)
+        width, height = detected.detection.box[2:]
         if not 1 / _JUMP < height / self._height < _JUMP:
             self._changed = True
         self._height = height
-        changed = self._patch is not None and (self._track.returned > self.time or self._patch @ spot.patch < _CHANGED)
+        changed = self._patch is not None and (
+            self._track.returned > self.time or self._patch @ detected.patch < _CHANGED
+        )
         nearer = not settled and self._width * _NEARER <= min(width, _LARGE)
         owed = curious or changed or self._changed or nearer or self.count < _FIRST_LOOKS or time - self.time > _RECHECK
         times, pause = (_BETTER_ONCE_SETTLED, _PAUSE_ONCE_SETTLED) if settled else (_BETTER, _PAUSE_FOR_BETTER)
@@ -82,18 +84,18 @@ class Looks:
             return None
         self._tried, self._changed = time, bool(changed)
 
-        closer = regions.find_again(region, spot.detection, self._detector, self._detector.best_width)
+        closer = regions.find_again(region, detected.detection, self._detector, self._detector.best_width)
         sure = closer is not None and closer.confidence >= _LEAST_CONFIDENCE
-        if not sure and not (owed if self.count else spot.detection.confidence >= _LEAST_CONFIDENCE):
+        if not sure and not (owed if self.count else detected.detection.confidence >= _LEAST_CONFIDENCE):
             return None
-        face = regions.cut(region, closer or spot.detection)
+        face = regions.cut(region, closer or detected.detection)
         quality = assess(face, self._least_width)
         look = Look(face, quality.value, quality.reason)
         if not sure:
             look = Look(face, quality.value / 2, quality.reason or "turned away, or barely a face")
         if (look.reason and (spares_poor or not owed)) or (not owed and look.quality < better):
             return None
-        self.count, self.time, self._patch = self.count + 1, time, spot.patch
+        self.count, self.time, self._patch = self.count + 1, time, detected.patch
         if nearer or not look.reason:
             self._width = width
         if not look.reason:

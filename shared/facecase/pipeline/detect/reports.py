@@ -72,7 +72,7 @@ class TrackReport:
         person, last = self._person, self._state
         face, body = person.face, person.body.body.box if person.body else None
         if face and person.shows_face:
-            found = face.spot.detection
+            found = face.latest.detection
             return TrackState(
                 person.id, found.pixel_box, found.landmarks.tolist(), person.began, time, False, body=body
             )

@@ -81,7 +81,7 @@ class FaceSearch:
         taken: dict[Track, Look] = {}
         faces = [person.face for person in self._people.people if person.face and person.face in found]
         for track in sorted(faces, key=lambda track: self._looks[track].time):
-            box, region = track.spot.detection.box, found[track]
+            box, region = track.latest.detection.box, found[track]
             has_room = len(taken) < _MOST_LOOKS_A_FRAME and shows(region, grown(box, box[2] * 0.15), frame.stamp.scope)
             if has_room and (
                 look := self._looks[track].take(region, frame.stamp.media_time, track in asked, track in named)
