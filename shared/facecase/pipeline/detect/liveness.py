@@ -34,6 +34,8 @@ class Liveness:
         track = self._track
         changed = track.returned > self._checked or self._patch @ track.latest.patch < 0.55
         self._due |= bool(changed) or time - self._checked > _AGAIN_AFTER
+        if track.returned > self._checked:  # a photo may have taken a person's place, so earlier checks do not count
+            self._chances = []
 
     def shown(self, time: float) -> list[Box]:
         """What the next check needs to see, with room for the face to move."""
@@ -59,7 +61,7 @@ class Liveness:
             self._add(chance)
 
     def _is_due(self, time: float) -> bool:
-        rested = self.live is None or time - self._checked >= _PAUSE
+        rested = self.live is None or not self._chances or time - self._checked >= _PAUSE
         return (
             self._due and rested and self._track.missed is None and can_judge(self._track.latest.detection, self._size)
         )
@@ -69,6 +71,7 @@ class Liveness:
         self._chances = [*self._chances, chance][-_KEPT:]
         if len(self._chances) == _KEPT:
             self.live = statistics.median(self._chances) >= PHOTO_BELOW
-        elif self.live is None and not _PLAINLY_PHOTO < statistics.fmean(self._chances) < _PLAINLY_LIVE:
-            self.live = chance >= PHOTO_BELOW
+        elif self.live is None or (len(self._chances) == 1 and self.live != (chance >= PHOTO_BELOW)):
+            is_plain = not _PLAINLY_PHOTO < statistics.fmean(self._chances) < _PLAINLY_LIVE
+            self.live = chance >= PHOTO_BELOW if is_plain else None
         self._due = self.live != (chance >= PHOTO_BELOW) or (not self.live and len(self._chances) < _KEPT)
