@@ -91,6 +91,7 @@ def test_only_what_a_person_could_judge_waits(site):
         return visits.find_visit(site.base, event.id).record.group is not None
 
     assert [waits(31), waits(31, duration=5), waits(12, duration=5), waits(45)] == [False, True, False, True]
+    assert [waits(36), waits(36, status="unclear")] == [True, False]
     assert waits(90, live=False)  # the photo check may be wrong, and a test clip is made of photos
 
 

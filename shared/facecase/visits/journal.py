@@ -34,6 +34,9 @@ _APPEND = "redis.call('SET', KEYS[2], redis.call('XADD', KEYS[1], '*', 'json', A
 _PLAIN_WIDTH = 40.0
 """Pixels. In a crowd most smaller faces are moments of somebody far behind, whom no operator could name."""
 
+_STRANGERS_WIDTH = 33.0
+"""Pixels. A face that was seen well enough to raise an alarm should be there to review."""
+
 _STAY = 3.0
 """Seconds. A smaller face that stays this long is a real visit, seen by a distant camera."""
 
@@ -127,7 +130,8 @@ class Journal:
         if not (look := look or kept_look(self._base, event.track)):
             return False
         stayed = isinstance(event, LeftEvent) and event.duration >= _STAY
-        return look.crop.width >= (self._method.least_width if stayed else _PLAIN_WIDTH)
+        least = _STRANGERS_WIDTH if event.status == "unknown" else _PLAIN_WIDTH
+        return look.crop.width >= (self._method.least_width if stayed else least)
 
     def _doubtful(self, event: TrackEvent, people: int) -> bool:
         if event.status != "known":
