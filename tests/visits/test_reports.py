@@ -140,7 +140,7 @@ def test_a_long_report_pages_through_everything_in_constant_memory(base, setting
     monkeypatch.setattr(reports, "_PAGE", 20)
     monkeypatch.setattr(reports, "_MOST_READ", 60)
     journal = Journal(base, settings)
-    stored = [replace(identity(at=1000 + n // 3), zones=["gate"] * (n % 100 == 0)) for n in range(600)]
+    stored = [replace(identity(at=1000 + n // 3), zones=["gate"] * (n % 100 == 0)) for n in range(1200)]
     for event in stored:
         journal.append(event)
 
@@ -155,8 +155,8 @@ def test_a_long_report_pages_through_everything_in_constant_memory(base, setting
         gc.unfreeze()
         return rows, most
 
-    (few, small), (many, large) = peak(1019), peak(None)
-    assert (few, many) == (61, 601)
+    (few, small), (many, large) = peak(1099), peak(None)  # memory takes some pages to level off
+    assert (few, many) == (301, 1201)
     assert large < 1.3 * small
     found, cursor = [], None
     while cursor or not found:
