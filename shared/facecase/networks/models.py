@@ -134,6 +134,8 @@ def fetch(model: Model, settings: Settings) -> Path:
 def fetch_optional(settings: Settings, quiet: bool = False) -> None:
     """Downloads the optional models that are not at hand. At the first failure it logs one line, unless it is to be
     `quiet` because another process says the same, and this process does not try again."""
+    if settings.method == "cells":
+        require(YUNET, settings)  # the line would say that faces are recognised
     with _fetching:
         if (folders := tuple(_folders(settings))) in _given_up:
             return
