@@ -91,10 +91,10 @@ class _NotFetched(Unavailable):
 
 def find(model: Model, settings: Settings) -> Path | None:
     """The model's file where it is at hand, without the network. Raises `Unavailable` for a damaged one."""
-    path = locate(model, settings)
-    if path and not is_intact(model, path):
+    path = at_hand(model, settings)
+    if path is None and (damaged := locate(model, settings)):
         raise Unavailable(
-            f"{path} cannot be read or has the wrong checksum: replace it with `facecase models fetch`, {_REMEDIES}"
+            f"{damaged} cannot be read or has the wrong checksum: replace it with `facecase models fetch`, {_REMEDIES}"
         )
     return path
 
@@ -106,8 +106,11 @@ def require(model: Model, settings: Settings) -> Path:
 
 def locate(model: Model, settings: Settings) -> Path | None:
     """The first intact copy of the model, else the first damaged one."""
-    paths = [path for folder in _folders(settings) if os.access(path := folder / model.file, os.F_OK)]
-    return min(paths, key=lambda path: not is_intact(model, path), default=None)
+    return min(_copies(model, settings), key=lambda path: not is_intact(model, path), default=None)
+
+
+def _copies(model: Model, settings: Settings) -> list[Path]:
+    return [path for folder in _folders(settings) if os.access(path := folder / model.file, os.F_OK)]
 
 
 def is_intact(model: Model, path: Path) -> bool:
@@ -119,8 +122,7 @@ def is_intact(model: Model, path: Path) -> bool:
 
 def at_hand(model: Model, settings: Settings) -> Path | None:
     """An intact copy of the model, without the network."""
-    path = locate(model, settings)
-    return path if path and is_intact(model, path) else None
+    return next((path for path in _copies(model, settings) if is_intact(model, path)), None)
 
 
 def fetch(model: Model, settings: Settings) -> Path:
